@@ -28,7 +28,7 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx.ext.autosummary
     - sphinx.ext.napoleon
-    - tcmlib._book.extension
+    - tcmlib._sphinx.extension
   recursive_update: true
   config:
     language: en_GB

@@ -21,7 +21,7 @@ from benchmarks.common import (
 )
 from benchmarks.timing import cpu_seconds, print_table
 from tcmlib.measures import MEASURE_TITLES, MEASURES, PerceptronMeasure, SVMMeasure
-from tcmlib.measures._perceptron_bag import train
+from tcmlib.measures._fast.perceptron import train
 
 KERNEL_DATASETS = ("ionosphere", "pima", "monks1")
 N_SAMPLED = 5

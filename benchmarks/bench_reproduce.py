@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.timing import cpu_seconds, print_table
 from tcmlib import TCMClassifier
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.types import Floats, Ints
 from tcmlib.datasets import load_dataset
 from tcmlib.experiments import draw_folds
 from tcmlib.experiments.offline import DATASETS, MEASURES, selected_measure

@@ -1,8 +1,31 @@
 """Classifiers whose error rate is set in advance."""
 
-from tcmlib.roc import ROCIsometricsClassifier
-from tcmlib.split import SplitConformalClassifier
-from tcmlib.tcm import TCMClassifier
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tcmlib.roc import ROCIsometricsClassifier
+    from tcmlib.split import SplitConformalClassifier
+    from tcmlib.tcm import TCMClassifier
 
 __all__ = ["ROCIsometricsClassifier", "SplitConformalClassifier", "TCMClassifier"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
+
+# Imported on first use, so that `tcmlib --help` does not wait for scikit-learn.
+_MODULE_OF = {
+    "ROCIsometricsClassifier": "roc",
+    "SplitConformalClassifier": "split",
+    "TCMClassifier": "tcm",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULE_OF:
+        return getattr(import_module(f"tcmlib.{_MODULE_OF[name]}"), name)
+    if name in ("measures", "metrics", *_MODULE_OF.values()):
+        return import_module(f"tcmlib.{name}")
+    raise AttributeError(f"module 'tcmlib' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -8,11 +8,10 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from tcmlib._levels import check_fractions, warn_of_too_few_rows
-from tcmlib._randomness import row_uniforms
-from tcmlib._storage import Versioned
-from tcmlib._typing import Bools, Floats, Ints, Labels
-from tcmlib.metrics import prediction_sets
+from tcmlib._core.levels import check_fractions, prediction_sets, warn_of_too_few_rows
+from tcmlib._core.randomness import row_uniforms
+from tcmlib._core.storage import Versioned
+from tcmlib._core.types import Bools, Floats, Ints, Labels
 
 
 def require_two_classes(classes: Labels, where: str = "y") -> None:

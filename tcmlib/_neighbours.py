@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from tcmlib._blocks import map_blocks
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.blocks import map_blocks
+from tcmlib._core.types import Floats, Ints
 
 Singles = NDArray[np.float32]
 

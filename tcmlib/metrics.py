@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.pipeline import Pipeline
 from sklearn.utils import column_or_1d
 
-from tcmlib._levels import check_fractions
-from tcmlib._typing import Bools, Labels
+from tcmlib._core.estimators import last_step
+from tcmlib._core.levels import check_fractions, prediction_sets
+from tcmlib._core.types import Bools, Labels
 
 __all__ = [
     "calibration_deviation",
@@ -33,23 +33,6 @@ __all__ = [
     "set_summary",
     "uncertain_rate",
 ]
-
-
-def prediction_sets(p_values: ArrayLike, significance: ArrayLike, forced: bool = False) -> Bools:
-    """The labels with p > ε. A list of levels adds a last axis; ``forced`` adds the best label.
-
-    >>> prediction_sets([[0.60, 0.05], [0.02, 0.04]], 0.05)
-    array([[ True, False],
-           [False, False]])
-    """
-    p = np.asarray(p_values, dtype=np.float64)
-    if p.ndim != 2:
-        raise ValueError(f"p_values must have shape (n_rows, n_classes); got {p.shape}.")
-    check_fractions(p.ravel(), "A p-value")
-    sets = np.greater.outer(p, check_fractions(significance, "significance"))
-    if forced:
-        sets[np.arange(len(p)), p.argmax(axis=1)] = True
-    return sets
 
 
 def _check_sets(sets: ArrayLike) -> Bools:
@@ -209,9 +192,7 @@ _SCORES = {
 
 
 def _score(name: str, levels: ArrayLike | None, model: Any, X: Any, y: ArrayLike) -> float:
-    while isinstance(model, Pipeline):
-        X = model[:-1].transform(X) if len(model) > 1 else X
-        model = model[-1]
+    model, X = last_step(model, X)
     sets = model.predict_set(X) if levels is None else model.predict_set(X, levels)
     return float(np.mean(_SCORES[name](y, sets, model.classes_)))
 

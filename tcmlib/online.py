@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.utils import check_scalar, check_X_y
 from sklearn.utils.multiclass import unique_labels
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 from tcmlib.tcm import TCMClassifier
 
 __all__ = ["online_p_values"]

@@ -16,10 +16,10 @@ from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import validate_data
 
 from tcmlib._conformal import ConformalClassifier, require_two_classes
-from tcmlib._estimators import scores_by_label, seeded_clone
-from tcmlib._randomness import draw_seed
-from tcmlib._ranks import SortedScores, tie_band
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.estimators import scores_by_label, seeded_clone
+from tcmlib._core.randomness import draw_seed
+from tcmlib._core.ranks import SortedScores, tie_band
+from tcmlib._core.types import Floats, Ints
 
 __all__ = ["SplitConformalClassifier"]
 

@@ -10,8 +10,8 @@ from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
 from tcmlib._conformal import ConformalClassifier, require_two_classes
-from tcmlib._randomness import draw_seed
-from tcmlib._typing import Floats, Ints, Labels
+from tcmlib._core.randomness import draw_seed
+from tcmlib._core.types import Floats, Ints, Labels
 from tcmlib.measures._bag import Bag
 from tcmlib.measures.base import Measure, as_measure
 from tcmlib.measures.knn import KNNMeasure

@@ -8,7 +8,7 @@ from pkgutil import iter_modules
 import click
 
 from tcmlib import __version__
-from tcmlib._extras import MissingExtraError
+from tcmlib._core.extras import MissingExtraError
 
 __all__ = ["main"]
 

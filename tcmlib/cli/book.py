@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from tcmlib._book.sources import book_root, in_checkout
-from tcmlib._cache import cache_folder
-from tcmlib._extras import require_extra
+from tcmlib._core.extras import require_extra
+from tcmlib._io.cache import cache_folder
+from tcmlib._sphinx.sources import book_root, in_checkout
 
 
 @click.command("book")
@@ -23,7 +23,7 @@ def command(out: Path | None, pdf: bool) -> None:
     The first build takes a few minutes. Later ones redo only what has changed.
     """
     require_extra("book", "jupyter_book", "ipykernel", "playwright", "sphinx-mathjax-offline")
-    from tcmlib._book.build import build_pdf, build_site
+    from tcmlib._sphinx.build import build_pdf, build_site
 
     if out is None and not in_checkout():
         raise click.UsageError("Say where to put the book, with --out DIR.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tcmlib._book.sources import chapter_notebooks
+from tcmlib._sphinx.sources import chapter_notebooks
 
 
 @click.command("notebooks")

@@ -42,8 +42,8 @@ def command(train: Path, new: Path, out: Path | None, verbatim: bool, **given: A
     encoding and imputing keep that exact. ROC isometrics meet their presets only roughly on new
     rows; --delta asks for a certificate, which takes the scaling as fixed.
     """
+    from tcmlib._io.tables import csv_text
     from tcmlib.tabular import predict_table, save_table
-    from tcmlib.tabular._writing import csv_text
 
     if out and not out.exists():
         _tables.check_destination(out.parent)

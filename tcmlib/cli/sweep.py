@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tcmlib._extras import require_extra
+from tcmlib._core.extras import require_extra
 
 
 @click.command("sweep")
@@ -35,7 +35,7 @@ def command(notebook: str, settings: tuple[str, ...], out: Path, jobs: int | Non
       tcmlib sweep tcm_experiment dataset=heart,sonar measure=knn,svm
     """
     require_extra("book", "papermill", "ipykernel")
-    from tcmlib._book import sweep
+    from tcmlib._sphinx import sweep
 
     path = sweep.find_notebook(notebook)
     runs = sweep.run_all(path, sweep.combinations(path, settings), out / "runs", jobs or -1)

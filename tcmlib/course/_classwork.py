@@ -9,13 +9,14 @@ import pandas as pd
 from nbgrader.api import MissingEntry, SubmittedNotebook
 from tqdm import tqdm
 
+from tcmlib._io.files import write_files
+from tcmlib._io.tables import csv_text
 from tcmlib.course._cells import Notebook, is_written, marking, notebook_bytes
 from tcmlib.course._execute import CRASH, OUT_OF_TIME
 from tcmlib.course._feedback import display_name, feedback_page, is_unmarked
 from tcmlib.course._folder import Course, read_notebook
 from tcmlib.course._submissions import find_students, student_id
 from tcmlib.course._written import Answer, exchange_marks
-from tcmlib.tabular._writing import csv_text, write_files
 
 _UNUSED = "unused_files.txt"
 _COLUMNS = [

@@ -15,7 +15,7 @@ from nbformat.v4 import new_output, output_from_msg
 from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets import Float
 
-from tcmlib._book.kernels import kernel_config
+from tcmlib._io.kernels import kernel_config
 from tcmlib.course._cells import is_given, is_test
 
 # The names of the errors that stand for a lost kernel.

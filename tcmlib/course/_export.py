@@ -6,7 +6,7 @@ from numbers import Integral
 from os import PathLike
 from pathlib import Path
 
-from tcmlib._extras import require_extra
+from tcmlib._core.extras import require_extra
 from tcmlib.course._assignments import packaged_assignments, seed_of
 from tcmlib.course._cells import notebook_bytes, parse_notebook
 from tcmlib.course._config import CONFIG_NAME, CONFIG_TEXT

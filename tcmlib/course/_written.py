@@ -14,7 +14,7 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font, PatternFill
 
-from tcmlib.tabular._writing import write_files
+from tcmlib._io.files import write_files
 
 _FORMAT = "tcmlib written answers, format 1"
 _SHEET = "Answers"

@@ -1,13 +1,14 @@
 """The file format shared by packaged datasets and cached downloads."""
 
+from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
 
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.types import Floats, Ints
+from tcmlib._io.files import write_file
 
 FORMAT_VERSION = 1
 PACKAGED_FOLDER = Path(__file__).parent / "files"
@@ -30,17 +31,15 @@ def write_raw(path: Path, raw: RawData) -> None:
     """Write a compressed ``.npz`` file, which appears whole or not at all."""
     small = raw.values.astype(np.int16)
     values = small if np.array_equal(small, raw.values) else raw.values
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        np.savez_compressed(
-            draft,
-            format_version=FORMAT_VERSION,
-            values=np.asfortranarray(values),  # Columns compress better than rows.
-            target=raw.target.astype(np.int8),
-            feature_names=raw.feature_names,
-        )
-        draft.replace(path)
+    content = BytesIO()
+    np.savez_compressed(
+        content,
+        format_version=FORMAT_VERSION,
+        values=np.asfortranarray(values),  # Columns compress better than rows.
+        target=raw.target.astype(np.int8),
+        feature_names=raw.feature_names,
+    )
+    write_file(path, content.getvalue())
 
 
 def read_raw(path: Path) -> RawData:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from scipy import sparse
 
-from tcmlib._cache import cache_folder
+from tcmlib._io.cache import cache_folder
 from tcmlib.datasets._catalogue import PACKAGED_DATASETS, FullSet
 from tcmlib.datasets._files import RawData, numbered_features, write_raw
 

@@ -4,7 +4,8 @@ Each paper's study is a subpackage: :mod:`tcmlib.experiments.offline` and
 :mod:`tcmlib.experiments.comparison`. :func:`reproduce` runs both, as ``tcmlib reproduce`` does.
 """
 
-from tcmlib.experiments._cross_validation import CrossValidatedP, cross_validate_p, draw_folds
+from tcmlib._core.folds import draw_folds
+from tcmlib.experiments._cross_validation import CrossValidatedP, cross_validate_p
 from tcmlib.experiments._published import published_table
 from tcmlib.experiments._reproduce import reproduce
 from tcmlib.experiments._runner import Runner

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from tcmlib._cache import PACKAGE
+from tcmlib._io.cache import PACKAGE
 
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 

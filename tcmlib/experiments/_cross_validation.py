@@ -1,72 +1,19 @@
 """Repeated cross-validation that keeps p-values, so that any ε can be applied afterwards."""
 
 from dataclasses import dataclass
-from numbers import Integral
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing, check_scalar, column_or_1d, indexable
+from sklearn.utils import _safe_indexing, column_or_1d, indexable
 
 from tcmlib import metrics
-from tcmlib._randomness import draw_seed
-from tcmlib._typing import Floats, Ints, Labels
-
-
-def repeat_seed(seed: int, repeat: int) -> int:
-    """The seed of one repeat's τ, so that a row does not meet the same τ in every repeat."""
-    return int(np.random.SeedSequence([seed, repeat, 1]).generate_state(1)[0] >> 1)
-
-
-def draw_folds(
-    y: ArrayLike,
-    n_splits: int = 10,
-    n_repeats: int = 5,
-    *,
-    stratified: bool = False,
-    random_state: Any = 0,
-) -> Ints:
-    """Deal the rows into test folds, afresh for each repeat.
-
-    Parameters
-    ----------
-    y : array-like of shape (n_rows,)
-        The labels.
-    n_splits, n_repeats : int
-        Folds in a repeat, and repeats. Asking for more repeats leaves the first ones as they were.
-    stratified : bool, default=False
-        Give each fold the same share of each class. Training and test rows are then no longer
-        exactly exchangeable.
-    random_state : int, RandomState or None, default=0
-        Fixes the shuffles.
-
-    Returns
-    -------
-    ndarray of shape (n_repeats, n_rows)
-        The fold in which each row is a test row.
-
-    Examples
-    --------
-    >>> np.bincount(draw_folds([0, 1] * 5, n_splits=3, n_repeats=1)[0])
-    array([4, 3, 3])
-    """
-    labels = column_or_1d(y)
-    check_scalar(n_splits, "n_splits", Integral, min_val=2)
-    check_scalar(n_repeats, "n_repeats", Integral, min_val=1)
-    if n_splits > len(labels):
-        raise ValueError(f"Cannot split {len(labels)} rows into {n_splits} folds.")
-    seed = draw_seed(random_state)
-    folds = np.empty((n_repeats, len(labels)), dtype=np.intp)
-    for repeat in range(n_repeats):
-        order = np.random.default_rng([seed, repeat]).permutation(len(labels))
-        if stratified:
-            order = order[np.argsort(labels[order], kind="stable")]
-        folds[repeat, order] = np.arange(len(labels)) % n_splits
-    return folds
+from tcmlib._core.estimators import last_step, seeded_clone
+from tcmlib._core.folds import draw_folds, out_of_fold, repeat_seed
+from tcmlib._core.randomness import draw_seed
+from tcmlib._core.types import Floats, Ints, Labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,22 +81,16 @@ class CrossValidatedP:
         return float(metrics.calibration_deviation(*self.pooled(), self.classes, significance))
 
 
-def _machine_of(estimator: Any) -> Any:
-    return estimator[-1] if isinstance(estimator, Pipeline) else estimator
-
-
 def _test_fold(
-    estimator: Any, X: Any, y: Labels, tested: Any, classes: Labels, seed: int
+    estimator: Any, X: Any, y: Labels, classes: Labels, seed: int, train: Ints, test: Ints
 ) -> Floats:
-    estimator = clone(estimator)
-    machine = _machine_of(estimator)
+    estimator = seeded_clone(estimator, seed)
+    machine, _ = last_step(estimator)
     if "random_state" in machine.get_params():
         machine.set_params(random_state=seed)
-    estimator.fit(_safe_indexing(X, ~tested), y[~tested])
-    X_test = _safe_indexing(X, tested)
-    if isinstance(estimator, Pipeline) and len(estimator) > 1:
-        X_test = estimator[:-1].transform(X_test)
-    p = np.zeros((tested.sum(), len(classes)))
+    estimator.fit(_safe_indexing(X, train), y[train])
+    machine, X_test = last_step(estimator, _safe_indexing(X, test))
+    p = np.zeros((len(test), len(classes)))
     p[:, np.searchsorted(classes, machine.classes_)] = machine.predict_p(X_test)
     return p
 
@@ -198,20 +139,18 @@ def cross_validate_p(
     >>> float(result.summary(0.1)["error"].round(1).iloc[0])
     0.1
     """
-    if not hasattr(_machine_of(estimator), "predict_p"):
+    machine, _ = last_step(estimator)
+    if not hasattr(machine, "predict_p"):
         raise ValueError(
-            f"{type(_machine_of(estimator)).__name__} gives no p-values: it has no predict_p. "
+            f"{type(machine).__name__} gives no p-values: it has no predict_p. "
             "Wrap it in SplitConformalClassifier, or in TCMClassifier(EstimatorMeasure(...))."
         )
     X, labels = indexable(X, column_or_1d(y))
     classes, seed = np.unique(labels), draw_seed(random_state)
     folds = draw_folds(labels, n_splits, n_repeats, stratified=stratified, random_state=seed)
-    tests = [(r, folds[r] == fold) for r in range(n_repeats) for fold in range(n_splits)]
-    blocks = Parallel(n_jobs=n_jobs)(
-        delayed(_test_fold)(estimator, X, labels, tested, classes, repeat_seed(seed, repeat))
-        for repeat, tested in tests
-    )
-    p = np.empty((*folds.shape, len(classes)))
-    for (repeat, tested), block in zip(tests, blocks, strict=True):
-        p[repeat, tested] = block
-    return CrossValidatedP(labels, classes, p, folds)
+    test_fold = partial(_test_fold, estimator, X, labels, classes)
+    p = [
+        out_of_fold(partial(test_fold, repeat_seed(seed, repeat)), folds[repeat], n_jobs)
+        for repeat in range(n_repeats)
+    ]
+    return CrossValidatedP(labels, classes, np.stack(p), folds)

@@ -8,8 +8,8 @@ from typing import TypeVar
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from tcmlib._cache import cache_folder
-from tcmlib._extras import require_extra
+from tcmlib._core.extras import require_extra
+from tcmlib._io.cache import cache_folder
 from tcmlib.experiments._store import Store
 from tcmlib.experiments._unit import Arrays, Unit, compute
 

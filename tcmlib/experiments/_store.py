@@ -2,12 +2,12 @@
 
 import hashlib
 import io
-import uuid
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from tcmlib._io.files import write_file
 from tcmlib.experiments._unit import Arrays
 
 FORMAT_VERSION = 1
@@ -38,13 +38,9 @@ class Store:
 
     def save(self, key: str, arrays: dict[str, Any]) -> None:
         """Store a result. Readers see the whole file or none, as it is renamed into place."""
+        if pickled := [name for name, array in arrays.items() if np.asarray(array).dtype.hasobject]:
+            raise ValueError(f"A unit must give arrays of numbers or text; {pickled} hold objects.")
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, allow_pickle=False, **arrays)
+        np.savez_compressed(buffer, **arrays)
         payload = buffer.getvalue()
-        self.folder.mkdir(parents=True, exist_ok=True)
-        draft = self.folder / f"{uuid.uuid4().hex}.part"
-        try:
-            draft.write_bytes(payload + _checksum(key, payload))
-            draft.replace(self.folder / f"{key}.npz")
-        finally:
-            draft.unlink(missing_ok=True)
+        write_file(self.folder / f"{key}.npz", payload + _checksum(key, payload))

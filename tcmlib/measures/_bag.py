@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from tcmlib._blocks import map_blocks
-from tcmlib._ranks import count_ranks
-from tcmlib._typing import Bools, Floats, Ints, Labels
+from tcmlib._core.blocks import map_blocks
+from tcmlib._core.ranks import count_ranks
+from tcmlib._core.types import Bools, Floats, Ints, Labels
 
 
 class Bag:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tcmlib._randomness import Hashes, hash_rows
-from tcmlib._typing import Floats, Ints, Labels
-from tcmlib.measures._moments import encode
+from tcmlib._core.randomness import Hashes, hash_rows
+from tcmlib._core.types import Floats, Ints, Labels
+from tcmlib.measures._fast.moments import encode
 
 _LOW_HALF = np.uint64(2**32 - 1)
 

@@ -8,9 +8,9 @@ import numpy as np
 from numba import njit
 from sklearn.utils import check_scalar
 
-from tcmlib._typing import Bools, Floats, Ints, Labels
+from tcmlib._core.types import Bools, Floats, Ints, Labels
 from tcmlib.measures._bag import FastBag
-from tcmlib.measures._moments import encode
+from tcmlib.measures._fast.moments import encode
 from tcmlib.measures.base import Measure
 
 _TILE = 256

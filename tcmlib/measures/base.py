@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tcmlib._ranks import tie_band
-from tcmlib._storage import Versioned
-from tcmlib._typing import Floats, Labels
+from tcmlib._core.ranks import tie_band
+from tcmlib._core.storage import Versioned
+from tcmlib._core.types import Floats, Labels
 from tcmlib.measures._bag import Bag
 
 

@@ -1,13 +1,13 @@
-"""The nearest-centroid measure. Its fast path is in ``_centroid_bag``."""
+"""The nearest-centroid measure. Its fast path is in ``_fast.centroid``."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from tcmlib._core.ranks import ROUNDING
+from tcmlib._core.types import Floats, Labels
 from tcmlib._neighbours import ratios, rough_centre
-from tcmlib._ranks import ROUNDING
-from tcmlib._typing import Floats, Labels
-from tcmlib.measures._centroid_bag import CentroidBag, own_and_other
-from tcmlib.measures._moments import class_means, encode
+from tcmlib.measures._fast.centroid import CentroidBag, own_and_other
+from tcmlib.measures._fast.moments import class_means, encode
 from tcmlib.measures.base import Measure
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_X_y
 
-from tcmlib._ranks import count_ranks
-from tcmlib._typing import Floats, Ints, Labels
+from tcmlib._core.ranks import count_ranks
+from tcmlib._core.types import Floats, Ints, Labels
 from tcmlib.measures._bag import Bag
 from tcmlib.measures.base import Measure, as_measure
 

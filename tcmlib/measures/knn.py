@@ -1,13 +1,13 @@
-"""The k-nearest-neighbour measure. Its fast path is in ``_knn_bag``."""
+"""The k-nearest-neighbour measure. Its fast path is in ``_fast.knn``."""
 
 from numbers import Integral
 
 import numpy as np
 from sklearn.utils import check_scalar
 
+from tcmlib._core.types import Floats, Labels
 from tcmlib._neighbours import METRICS, distances, mean_distance, ratios
-from tcmlib._typing import Floats, Labels
-from tcmlib.measures._knn_bag import KNNBag
+from tcmlib.measures._fast.knn import KNNBag
 from tcmlib.measures.base import Measure
 
 

@@ -1,11 +1,11 @@
-"""The linear discriminant measure. Its fast path is in ``_ldc_bag``."""
+"""The linear discriminant measure. Its fast path is in ``_fast.ldc``."""
 
 import numpy as np
 
+from tcmlib._core.types import Floats, Labels
 from tcmlib._neighbours import rough_centre
-from tcmlib._typing import Floats, Labels
-from tcmlib.measures._ldc_bag import FLAT, SHRINKAGE, LDCBag, is_wide
-from tcmlib.measures._moments import class_means, encode, log_odds_band
+from tcmlib.measures._fast.ldc import FLAT, SHRINKAGE, LDCBag, is_wide
+from tcmlib.measures._fast.moments import class_means, encode, log_odds_band
 from tcmlib.measures.base import Measure
 
 

@@ -1,11 +1,11 @@
-"""The naive Bayes measure. Its fast path is in ``_naive_bayes_bag``."""
+"""The naive Bayes measure. Its fast path is in ``_fast.naive_bayes``."""
 
 import numpy as np
 
+from tcmlib._core.types import Floats, Labels
 from tcmlib._neighbours import rough_centre
-from tcmlib._typing import Floats, Labels
-from tcmlib.measures._moments import class_means, encode, log_odds_band
-from tcmlib.measures._naive_bayes_bag import NaiveBayesBag, floored
+from tcmlib.measures._fast.moments import class_means, encode, log_odds_band
+from tcmlib.measures._fast.naive_bayes import NaiveBayesBag, floored
 from tcmlib.measures.base import Measure
 
 

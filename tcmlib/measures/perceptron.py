@@ -1,4 +1,4 @@
-"""The kernel perceptron measure. Its fast path is in ``_perceptron_bag``."""
+"""The kernel perceptron measure. Its fast path is in ``_fast.perceptron``."""
 
 from functools import partial
 from numbers import Integral
@@ -6,10 +6,10 @@ from numbers import Integral
 import numpy as np
 from sklearn.utils import check_scalar
 
-from tcmlib._typing import Floats, Labels
+from tcmlib._core.types import Floats, Labels
 from tcmlib.measures._canonical import in_canonical_order
+from tcmlib.measures._fast.perceptron import PerceptronBag
 from tcmlib.measures._kernels import KernelMeasure, one_against_rest
-from tcmlib.measures._perceptron_bag import PerceptronBag
 
 
 def count_mistakes(kernel: Floats, signs: Floats, max_epochs: int) -> Floats:

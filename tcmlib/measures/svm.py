@@ -1,12 +1,12 @@
-"""The support vector machine measure. Its fast path is in ``_svm_bag``."""
+"""The support vector machine measure. Its fast path is in ``_fast.svm``."""
 
 import numpy as np
 
-from tcmlib._ranks import tie_band
-from tcmlib._typing import Floats, Labels
+from tcmlib._core.ranks import tie_band
+from tcmlib._core.types import Floats, Labels
+from tcmlib.measures._fast.svm import SVMBag
+from tcmlib.measures._fast.svm_solver import solve_svm
 from tcmlib.measures._kernels import KernelMeasure, check_positive, one_against_rest
-from tcmlib.measures._svm_bag import SVMBag
-from tcmlib.measures._svm_solver import solve_svm
 
 # About 1e-7 of the largest multiplier: a few times the error that the solver lets through.
 _SOLVER_ACCURACY = 2.0**-23

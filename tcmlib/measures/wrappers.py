@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn.base import is_classifier
 
-from tcmlib._estimators import scores_by_label, seeded_clone
-from tcmlib._typing import Floats, Labels
+from tcmlib._core.estimators import scores_by_label, seeded_clone
+from tcmlib._core.types import Floats, Labels
 from tcmlib.measures._canonical import in_canonical_order
 from tcmlib.measures.base import Measure, as_measure
 

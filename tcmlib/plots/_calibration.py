@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from tcmlib.metrics import calibration_table
-from tcmlib.plots._inputs import axes_or_new, last_step
+from tcmlib.plots._inputs import axes_or_new, fitted_last_step
 from tcmlib.plots._style import PALETTE
 
 _CURVES = {
@@ -84,6 +84,6 @@ class TCMCalibrationDisplay:
     @classmethod
     def from_estimator(cls, estimator: Any, X: ArrayLike, y: ArrayLike, **options: Any) -> Self:
         """Plot a fitted conformal classifier on test rows. Keywords as in ``from_predictions``."""
-        estimator, X = last_step(estimator, X)
+        estimator, X = fitted_last_step(estimator, X)
         options = {"classes": estimator.classes_, "forced": estimator.forced} | options
         return cls.from_predictions(y, estimator.predict_p(X), **options)

@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from tcmlib.metrics import efficiency, prediction_sets
-from tcmlib.plots._inputs import axes_or_new, last_step
+from tcmlib.plots._inputs import axes_or_new, fitted_last_step
 from tcmlib.roc import ROCIsometricsClassifier, find_thresholds, roc_hull
 
 _PRESETS = np.arange(80, 100) / 100
@@ -93,7 +93,7 @@ class EfficiencyDisplay:
 
         For a conformal classifier the preset is 1 − ε. The estimator is left as it was.
         """
-        estimator, X = last_step(estimator, X)
+        estimator, X = fitted_last_step(estimator, X)
         if isinstance(estimator, ROCIsometricsClassifier):
             scores = estimator.predict_scores(X)
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from tcmlib.plots._inputs import axes_or_new, last_step
+from tcmlib.plots._inputs import axes_or_new, fitted_last_step
 from tcmlib.plots._style import PALETTE
 from tcmlib.roc import ROCHull, ThresholdRule, find_thresholds, roc_hull
 
@@ -99,5 +99,5 @@ class IsometricsDisplay:
     @classmethod
     def from_estimator(cls, estimator: Any, *, ax: Axes | None = None, legend: bool = True) -> Self:
         """Plot the hull and the rule of a fitted ``ROCIsometricsClassifier``."""
-        estimator, _ = last_step(estimator)
+        estimator, _ = fitted_last_step(estimator)
         return cls(estimator.hull_, estimator.rule_).plot(ax, legend=legend)

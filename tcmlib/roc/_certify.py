@@ -25,7 +25,7 @@ import numpy as np
 from scipy.special import bdtr
 from scipy.stats import nbinom
 
-from tcmlib._typing import Bools, Floats, Ints
+from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.roc._hull import Ranking
 
 _ERRORS_AT_START = 3 ** np.arange(16) - 1

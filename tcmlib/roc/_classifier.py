@@ -10,9 +10,9 @@ from sklearn.utils import Tags, _safe_indexing, assert_all_finite, get_tags, ind
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from tcmlib._randomness import draw_seed, row_uniforms
-from tcmlib._storage import Versioned
-from tcmlib._typing import Bools, Floats, Ints, Labels
+from tcmlib._core.randomness import draw_seed, row_uniforms
+from tcmlib._core.storage import Versioned
+from tcmlib._core.types import Bools, Floats, Ints, Labels
 from tcmlib.roc._hull import roc_hull
 from tcmlib.roc._knn import KNNScorer
 from tcmlib.roc._scoring import SCORING_METHODS, folds, holdout, log_odds, row_keys, score_rows

@@ -9,7 +9,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
-from tcmlib._typing import Bools, Floats, Ints, Labels
+from tcmlib._core.types import Bools, Floats, Ints, Labels
 
 
 @njit(cache=True, nogil=True)

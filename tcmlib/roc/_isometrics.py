@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 
 METRICS = {"precision": "precision", "f_measure": "F-measure", "m_estimate": "m-estimate"}
 

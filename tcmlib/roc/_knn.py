@@ -10,9 +10,9 @@ from sklearn.utils import check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from tcmlib._core.storage import Versioned
+from tcmlib._core.types import Floats, Labels
 from tcmlib._neighbours import NeighbourIndex, label_scores
-from tcmlib._storage import Versioned
-from tcmlib._typing import Floats, Labels
 
 # Scores that are equal on paper must tie, whatever the rounding of the distances.
 _DECIMALS = 9

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tcmlib._typing import Bools, Floats
+from tcmlib._core.types import Bools, Floats
 from tcmlib.roc._hull import Ranking
 from tcmlib.roc._isometrics import Isometric
 

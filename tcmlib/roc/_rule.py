@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from tcmlib._typing import Bools, Floats, Labels
+from tcmlib._core.types import Bools, Floats, Labels
 from tcmlib.roc._hull import check_scores
 from tcmlib.roc._isometrics import Isometric
 

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.special import logsumexp
 from sklearn.model_selection import StratifiedKFold, check_cv
 
-from tcmlib._typing import Floats, Ints, Labels
+from tcmlib._core.types import Floats, Ints, Labels
 
 # In order of preference: probabilities round to 0 and 1, which ties the rows that matter most.
 SCORING_METHODS = ["decision_function", "predict_log_proba", "predict_proba"]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tcmlib._typing import Floats, Labels
+from tcmlib._core.types import Floats, Labels
 from tcmlib.roc._certify import certified_cuts, fewest_accepted, rows_needed
 from tcmlib.roc._hull import Ranking, ROCHull
 from tcmlib.roc._isometrics import METRICS, Isometric

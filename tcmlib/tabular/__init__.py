@@ -5,10 +5,10 @@ categories and missing cells need no preparation. Whatever is skipped gets a war
 that could mean two things is an error that names its row.
 """
 
+from tcmlib._io.tables import save_table
 from tcmlib.tabular._evaluate import evaluate_table
 from tcmlib.tabular._evaluation import Evaluation
 from tcmlib.tabular._predict import predict_table
 from tcmlib.tabular._problem import TableOptions
-from tcmlib.tabular._writing import save_table
 
 __all__ = ["Evaluation", "TableOptions", "evaluate_table", "predict_table", "save_table"]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import StandardScaler
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 
 MAX_CATEGORIES = 50
 MAX_VALUES = 50_000_000

@@ -12,8 +12,8 @@ import pandas as pd
 from tqdm import tqdm
 
 from tcmlib import metrics
-from tcmlib._typing import Bools, Floats, Labels
-from tcmlib.experiments import draw_folds
+from tcmlib._core.folds import draw_folds
+from tcmlib._core.types import Bools, Floats, Labels
 from tcmlib.measures import MEASURE_TITLES, MEASURES
 from tcmlib.tabular import _methods
 from tcmlib.tabular._evaluation import Evaluation

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from tcmlib._io.files import write_files
+from tcmlib._io.tables import csv_text
 from tcmlib.tabular._promises import EVERY_CLASS, OVERALL, RULE
-from tcmlib.tabular._writing import csv_text, write_files
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,8 +5,8 @@ from numbers import Real
 
 import numpy as np
 
-from tcmlib._levels import warn_of_too_few_rows
-from tcmlib._typing import Floats, Labels
+from tcmlib._core.levels import warn_of_too_few_rows
+from tcmlib._core.types import Floats, Labels
 from tcmlib.measures import MEASURES
 from tcmlib.roc import ROCIsometricsClassifier
 from tcmlib.tabular._table import listing

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 from tcmlib.tabular._table import Table
 
 # In every mixture of upper and lower case.

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from tcmlib._typing import Bools, Floats, Labels
+from tcmlib._core.types import Bools, Floats, Labels
 from tcmlib.metrics import prediction_sets
 from tcmlib.roc import ROCIsometricsClassifier
 from tcmlib.tabular import _methods

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tcmlib._typing import Floats, Labels
+from tcmlib._core.types import Floats, Labels
 from tcmlib.tabular import _surprises
 from tcmlib.tabular._columns import CATEGORY, NUMBER, UNUSED, choose_kinds, read_labels
 from tcmlib.tabular._encoding import MAX_CATEGORIES, encode

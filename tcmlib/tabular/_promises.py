@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import binom
 
 from tcmlib import metrics
-from tcmlib._typing import Bools, Labels
+from tcmlib._core.types import Bools, Labels
 
 OVERALL, EVERY_CLASS = "overall", "every class"
 ISOMETRICS = "ROC isometrics"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 from tcmlib.tabular._numbers import filled
 from tcmlib.tabular._table import Table, listing, warn
 

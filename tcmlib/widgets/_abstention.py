@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from traitlets import Float, Unicode, validate
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 from tcmlib.widgets._explorer import Explorer, check_fractions, keep_on_stops
 from tcmlib.widgets._inputs import tidy
 

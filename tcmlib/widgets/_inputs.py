@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from tcmlib._typing import Floats, Labels
+from tcmlib._core.types import Floats, Labels
 
 
 def packed(values: ArrayLike) -> Any:

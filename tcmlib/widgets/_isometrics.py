@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from traitlets import Float, validate
 
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.types import Floats, Ints
 from tcmlib.roc import ThresholdRule, find_thresholds, roc_hull
 from tcmlib.widgets._explorer import Explorer, check_fractions, keep_on_stops
 from tcmlib.widgets._inputs import names_of, packed

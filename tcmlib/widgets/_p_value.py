@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from traitlets import Float, validate
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 from tcmlib.measures import KNNMeasure
 from tcmlib.tcm import TCMClassifier
 from tcmlib.widgets._explorer import Explorer, check_fractions, keep_on_stops

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_X_y
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 from tcmlib.metrics import prediction_sets
 from tcmlib.widgets._inputs import names_of
 

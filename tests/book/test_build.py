@@ -6,9 +6,9 @@ import pytest
 import yaml
 from bs4 import BeautifulSoup
 
-from tcmlib._book import execution
-from tcmlib._book.build import build_pdf, build_site
-from tcmlib._book.sources import book_root
+from tcmlib._sphinx import execution
+from tcmlib._sphinx.build import build_pdf, build_site
+from tcmlib._sphinx.sources import book_root
 from tests.book.notebooks import code, text, write_notebook
 
 pytestmark = pytest.mark.slow

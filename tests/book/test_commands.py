@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from tcmlib._book.sources import Parameter, chapter_notebooks, read_parameters
-from tcmlib._book.sweep import Run, combinations, gather
+from tcmlib._sphinx.sources import Parameter, chapter_notebooks, read_parameters
+from tcmlib._sphinx.sweep import Run, combinations, gather
 from tcmlib.cli import main
 from tests.book.notebooks import code, write_notebook
 

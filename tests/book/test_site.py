@@ -9,8 +9,8 @@ from bs4 import BeautifulSoup
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from tcmlib import TCMClassifier
-from tcmlib._book.chromium import chromium
-from tcmlib._book.sources import book_root, chapter_notebooks, read_parameters
+from tcmlib._sphinx.chromium import chromium
+from tcmlib._sphinx.sources import book_root, chapter_notebooks, read_parameters
 from tcmlib.datasets import load_dataset
 from tcmlib.experiments import cross_validate_p
 from tcmlib.measures import KNNMeasure

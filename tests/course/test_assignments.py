@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 import nbformat
 import pytest
 
-from tcmlib._book.sources import chapter_notebooks
+from tcmlib._sphinx.sources import chapter_notebooks
 from tcmlib.course._assignments import packaged_assignments
 from tcmlib.course._cells import is_answer, is_test, is_written, marking, student_source
 from tests.course.students import MISTAKES, OTHER_SOLUTIONS, failing_cells, with_change

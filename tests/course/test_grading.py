@@ -11,7 +11,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 from openpyxl import load_workbook
 
-from tcmlib._book.chromium import chromium
+from tcmlib._sphinx.chromium import chromium
 from tcmlib.cli import main
 from tcmlib.course import grade_course, write_course
 from tcmlib.course._assignments import packaged_assignments

@@ -1,6 +1,6 @@
 import pytest
 
-from tcmlib._book.chromium import chromium
+from tcmlib._sphinx.chromium import chromium
 from tests.book.pages import DESKTOP, layout_faults, open_page, watched_page
 
 

@@ -10,8 +10,9 @@ import pandas as pd
 from sklearn.utils import check_scalar
 
 from tcmlib import metrics
-from tcmlib._levels import check_fractions
-from tcmlib._typing import Bools, Floats, Ints
+from tcmlib._core.folds import draw_folds, repeat_seed
+from tcmlib._core.levels import check_fractions
+from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.datasets import (
     CHALLENGE_DATASETS,
     COMPARISON_PAPER_DATASETS,
@@ -21,7 +22,6 @@ from tcmlib.datasets import (
     load_dataset,
 )
 from tcmlib.experiments._choices import chosen
-from tcmlib.experiments._cross_validation import draw_folds, repeat_seed
 from tcmlib.experiments._reproduce import PROTOCOLS
 from tcmlib.experiments._runner import Runner
 from tcmlib.experiments._selected import read_selected

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.types import Floats, Ints
 from tcmlib.roc import KNNScorer, ROCHull, find_thresholds, roc_hull
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.types import Floats, Ints
 
 # A direction with less than this share of the largest one's scatter is rounding noise.
 _FLAT = 1e-12

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from tcmlib._typing import Bools, Floats, Ints
+from tcmlib._core.types import Bools, Floats, Ints
 
 N_NEAR = 10
 SIDES = ("negative", "positive")

@@ -7,9 +7,9 @@ where a row's neighbours are next to it in sorted order.
 import numpy as np
 from numba import njit
 
+from tcmlib._core.ranks import count_ranks
+from tcmlib._core.types import Floats, Ints
 from tcmlib._neighbours import ratio
-from tcmlib._ranks import count_ranks
-from tcmlib._typing import Floats, Ints
 from tcmlib.experiments.comparison._projection import FisherProjection, merge_sorted_ties
 from tcmlib.measures.base import Measure
 from tcmlib.measures.knn import KNNMeasure

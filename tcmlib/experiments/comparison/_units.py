@@ -14,7 +14,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 
-from tcmlib._typing import Bools, Floats, Ints
+from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.experiments.comparison._projection import FisherProjection, merge_ties
 from tcmlib.experiments.comparison._transductive import transductive_p
 from tcmlib.measures.knn import KNNMeasure

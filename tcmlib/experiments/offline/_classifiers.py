@@ -9,7 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.svm import SVC
 
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.types import Floats, Ints
 from tcmlib.measures import MEASURES
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 from tcmlib.experiments._cross_validation import CrossValidatedP
 from tcmlib.experiments.offline._runs import Runs
 from tcmlib.metrics import error_rate, prediction_sets

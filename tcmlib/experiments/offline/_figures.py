@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 from tcmlib.plots import PALETTE, STYLE, TCMCalibrationDisplay
 
 _DASHES = ("-", "--", "-.")

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.folds import draw_folds, repeat_seed
+from tcmlib._core.types import Floats, Ints
 from tcmlib.datasets import OFFLINE_PAPER_DATASETS, load_dataset
 from tcmlib.experiments._choices import chosen
-from tcmlib.experiments._cross_validation import CrossValidatedP, draw_folds, repeat_seed
+from tcmlib.experiments._cross_validation import CrossValidatedP
 from tcmlib.experiments._runner import Runner
 from tcmlib.experiments._selected import read_selected
 from tcmlib.experiments._unit import Unit

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 from tcmlib.experiments._choices import chosen
 from tcmlib.experiments._cross_validation import CrossValidatedP
 from tcmlib.experiments._runner import Runner

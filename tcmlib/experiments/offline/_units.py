@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.types import Floats, Ints
 from tcmlib.measures import MEASURES
 from tcmlib.online import online_p_values
 from tcmlib.tcm import TCMClassifier

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from tcmlib._typing import Floats, Ints
+from tcmlib._core.types import Floats, Ints
 from tcmlib.experiments.offline._units import cross_validate_once
 from tcmlib.tcm import TCMClassifier
 

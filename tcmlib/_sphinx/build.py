@@ -5,8 +5,8 @@ from pathlib import Path
 
 from jupyter_book.sphinx import build_sphinx
 
-from tcmlib._book.chromium import chromium
-from tcmlib._book.sources import ROOT_PAGE
+from tcmlib._sphinx.chromium import chromium
+from tcmlib._sphinx.sources import ROOT_PAGE
 
 _PRINT_SCALE = 0.8
 # Printing lays the page out at this width in CSS pixels: A4, less the margins.

@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 from pathlib import Path
 
-from tcmlib._cache import PACKAGE
+from tcmlib._io.cache import PACKAGE
 
 ROOT_PAGE = "book/index"
 _CARRIED = PACKAGE / "_book_sources"

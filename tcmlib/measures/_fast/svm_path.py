@@ -19,7 +19,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from tcmlib._typing import Bools, Floats, Ints
+from tcmlib._core.types import Bools, Floats, Ints
 
 MAX_PIVOTS = 256
 # The error allowed in a multiplier, as a share of the largest.

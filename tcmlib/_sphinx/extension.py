@@ -9,7 +9,7 @@ from sphinx.config import Config
 from sphinx.util.osutil import copyfile
 
 from tcmlib import __version__
-from tcmlib._book import cells, execution, reference
+from tcmlib._sphinx import cells, execution, reference
 
 # One file that holds its own fonts, out of the 30 MB that the package brings.
 MATHJAX = "tex-svg-full.js"

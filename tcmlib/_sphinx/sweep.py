@@ -16,8 +16,8 @@ from joblib import Parallel, delayed
 from nbclient.exceptions import DeadKernelError
 from tqdm import tqdm
 
-from tcmlib._book.kernels import kernel_config
-from tcmlib._book.sources import chapter_notebooks, read_parameters
+from tcmlib._io.kernels import kernel_config
+from tcmlib._sphinx.sources import chapter_notebooks, read_parameters
 
 MAX_RUNS = 1000
 

@@ -7,7 +7,7 @@ its own included. Divided by the number of scores, they are the p-value at τ = 
 import numpy as np
 from numba import njit
 
-from tcmlib._typing import Bools, Floats, Ints
+from tcmlib._core.types import Bools, Floats, Ints
 
 # About 1e-9. A power of two, so that no gap between scores on decimal data equals it.
 ROUNDING = 2.0**-30

@@ -5,9 +5,9 @@ from typing import Self
 import numpy as np
 from numba import njit
 
+from tcmlib._core.ranks import ROUNDING, tie_band
+from tcmlib._core.types import Bools, Floats, Ints, Labels
 from tcmlib._neighbours import rough_centre
-from tcmlib._ranks import ROUNDING, tie_band
-from tcmlib._typing import Bools, Floats, Ints, Labels
 from tcmlib.measures._bag import FastBag
 
 # A term whose logarithm is this far below another's adds nothing to their sum.

@@ -13,7 +13,7 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
 from tcmlib import course
-from tcmlib._book.sources import read_parameters
+from tcmlib._sphinx.sources import read_parameters
 from tcmlib.cli import _group
 
 logger = logging.getLogger(__name__)

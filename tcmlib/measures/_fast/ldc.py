@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tcmlib._typing import Bools, Floats
-from tcmlib.measures._moments import MomentBag, lead_of_rivals
+from tcmlib._core.types import Bools, Floats
+from tcmlib.measures._fast.moments import MomentBag, lead_of_rivals
 
 SHRINKAGE = 1e-4
 # An eigenvalue of the correlation matrix up to this size is taken for rounding error.

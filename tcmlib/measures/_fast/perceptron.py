@@ -12,8 +12,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numba import njit
 
-from tcmlib._randomness import Hashes
-from tcmlib._typing import Bools, Floats, Ints
+from tcmlib._core.randomness import Hashes
+from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.measures._canonical import row_keys
 from tcmlib.measures._kernels import KernelBag, machine_classes, signs_for
 

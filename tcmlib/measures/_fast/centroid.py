@@ -9,10 +9,10 @@ import numpy as np
 from numba import njit
 from scipy.spatial.distance import cdist
 
+from tcmlib._core.ranks import ROUNDING, SortedScores, tie_band
+from tcmlib._core.types import Floats, Ints
 from tcmlib._neighbours import ratio, ratios
-from tcmlib._ranks import ROUNDING, SortedScores, tie_band
-from tcmlib._typing import Floats, Ints
-from tcmlib.measures._moments import MomentBag
+from tcmlib.measures._fast.moments import MomentBag
 
 
 def own_and_other(distance: Floats, codes: Ints) -> tuple[Floats, Floats]:

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 
 
 def seeded_clone(estimator: Any, seed: int) -> Any:
@@ -14,6 +15,18 @@ def seeded_clone(estimator: Any, seed: int) -> Any:
     settings = copy.get_params()
     unset = [name for name in settings if name.endswith("random_state") and settings[name] is None]
     return copy.set_params(**dict.fromkeys(unset, seed))
+
+
+def last_step(estimator: Any, X: Any = None) -> tuple[Any, Any]:
+    """The classifier at the end of any nest of pipelines, and the rows as it sees them.
+
+    A pipeline forwards only scikit-learn's usual methods, and ``predict_set`` is not one.
+    """
+    while isinstance(estimator, Pipeline):
+        if X is not None and len(estimator) > 1:
+            X = estimator[:-1].transform(X)
+        estimator = estimator[-1]
+    return estimator, X
 
 
 def scores_by_label(classifier: Any, X: Any) -> Floats:

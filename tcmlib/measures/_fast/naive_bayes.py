@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from tcmlib._ranks import ROUNDING
-from tcmlib._typing import Bools, Floats, Ints
-from tcmlib.measures._moments import LOST_IN_ROUNDING, MomentBag, lead_of_rivals
+from tcmlib._core.ranks import ROUNDING
+from tcmlib._core.types import Bools, Floats, Ints
+from tcmlib.measures._fast.moments import LOST_IN_ROUNDING, MomentBag, lead_of_rivals
 
 VARIANCE_FLOOR = 1e-9
 # A weight that changes by more than this share would loosen the bound for every column.

@@ -11,9 +11,9 @@ import numpy as np
 from numba import njit
 from scipy.linalg import cho_solve, cholesky
 
-from tcmlib._typing import Bools, Floats
+from tcmlib._core.types import Bools, Floats
+from tcmlib.measures._fast.svm_path import MAX_PIVOTS, Basis, State, add_each, polish
 from tcmlib.measures._kernels import submatrix
-from tcmlib.measures._svm_path import MAX_PIVOTS, Basis, State, add_each, polish
 
 
 class Solution(NamedTuple):

@@ -2,11 +2,12 @@
 
 import math
 import warnings
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tcmlib._typing import Floats, Ints, Labels
+from tcmlib._core.types import Bools, Floats, Ints, Labels
 
 
 def check_fractions(values: ArrayLike, name: str) -> Floats:
@@ -20,6 +21,33 @@ def check_fractions(values: ArrayLike, name: str) -> Floats:
             f"{name} must be a fraction between 0 and 1, such as 0.05 for 5%; got {outside[0]}."
         )
     return array.astype(np.float64)
+
+
+def check_fraction(value: Any, name: str, *, strict: bool = False) -> float:
+    """Return one number between 0 and 1. ``strict`` refuses 0 and 1 themselves."""
+    fraction = check_fractions(value, name)
+    if fraction.ndim:
+        raise ValueError(f"{name} must be one number; got {value!r}.")
+    if strict and fraction in (0, 1):
+        raise ValueError(f"{name} must be a fraction above 0 and below 1; got {value}.")
+    return float(fraction)
+
+
+def prediction_sets(p_values: ArrayLike, significance: ArrayLike, forced: bool = False) -> Bools:
+    """The labels with p > ε. A list of levels adds a last axis; ``forced`` adds the best label.
+
+    >>> prediction_sets([[0.60, 0.05], [0.02, 0.04]], 0.05)
+    array([[ True, False],
+           [False, False]])
+    """
+    p = np.asarray(p_values, dtype=np.float64)
+    if p.ndim != 2:
+        raise ValueError(f"p_values must have shape (n_rows, n_classes); got {p.shape}.")
+    check_fractions(p.ravel(), "A p-value")
+    sets = np.greater.outer(p, check_fractions(significance, "significance"))
+    if forced:
+        sets[np.arange(len(p)), p.argmax(axis=1)] = True
+    return sets
 
 
 def warn_of_too_few_rows(

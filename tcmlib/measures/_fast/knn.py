@@ -10,6 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numba import njit
 
+from tcmlib._core.ranks import ROUNDING, SortedScores, tie_band
+from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib._neighbours import (
     NeighbourIndex,
     Pairs,
@@ -22,8 +24,6 @@ from tcmlib._neighbours import (
     ratios,
     split_sides,
 )
-from tcmlib._ranks import ROUNDING, SortedScores, tie_band
-from tcmlib._typing import Bools, Floats, Ints
 from tcmlib.measures._bag import FastBag
 
 SAME, OTHER = 0, 1

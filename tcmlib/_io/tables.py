@@ -1,20 +1,24 @@
-"""Write results so that text stays text, and a file appears whole or not at all."""
+"""Write tables in which text stays text, for a program and for a spreadsheet."""
 
+import csv
 import re
-from collections.abc import Mapping
+import warnings
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 
-from tcmlib.tabular._table import warn
+from tcmlib._io.files import write_file
 
 # What a spreadsheet would run. A signed number, or a sign alone, is harmless.
-_FORMULA = re.compile(r"[=@\t\r]|[-+](?!\d*\.?\d*\Z)")
+_FORMULA = re.compile(r"[=@\t\r]|[-+](?!(\d*\.?\d*|\d+\.?\d*[eE][-+]?\d+|inf)\Z)")
 # What a spreadsheet would turn into a number that has lost digits.
 _LOSES_DIGITS = re.compile(r"(0\d+|\d{16,}|\d+[eE]\d+)\Z")
+# What XML, and so a workbook, cannot hold.
+NOT_IN_WORKBOOKS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+LONGEST_CELL = 32_767  # Excel's limit, in characters.
 
 
 def save_table(table: pd.DataFrame, path: str | PathLike[str], *, verbatim: bool = False) -> None:
@@ -37,40 +41,63 @@ def save_table(table: pd.DataFrame, path: str | PathLike[str], *, verbatim: bool
     else:
         separator = "\t" if path.suffix.lower() == ".tsv" else ","
         content = csv_text(table, separator, verbatim=verbatim, advise=True).encode()
-    if path.exists() and not path.is_file():  # A pipe is written to, not replaced.
-        path.write_bytes(content)
-    else:
-        write_files(path.resolve().parent, {path.resolve().name: content})
+    write_file(path, content)
 
 
 def csv_text(
     table: pd.DataFrame, separator: str = ",", *, verbatim: bool = False, advise: bool = False
 ) -> str:
     """The table as CSV. ``advise`` warns of text that is changed here or by a spreadsheet."""
+    cells = table.select_dtypes(exclude=["number", "bool"]).to_numpy().ravel()
+    texts = [cell for cell in (*table.columns, *cells) if isinstance(cell, str)]
     if not verbatim:
-        cells = table.select_dtypes(exclude=["number", "bool"]).to_numpy().ravel()
-        texts = [cell for cell in (*table.columns, *cells) if isinstance(cell, str)]
         formulas = {text: f"'{text}" for text in texts if _FORMULA.match(text)}
         if advise:
             _advise(next(iter(formulas), None), next(filter(_LOSES_DIGITS.match, texts), None))
         if formulas:
-            table = table.map(lambda cell: formulas.get(cell, cell)).rename(columns=formulas)
-    return table.to_csv(sep=separator, index=False, lineterminator="\n")
+            table = table.apply(_replaced, args=(formulas,)).rename(columns=formulas)
+    # Before Python 3.13, minimal quoting leaves a lone carriage return bare, and it ends the row.
+    quoting = csv.QUOTE_NONNUMERIC if any("\r" in text for text in texts) else csv.QUOTE_MINIMAL
+    return table.to_csv(sep=separator, index=False, lineterminator="\n", quoting=quoting)
+
+
+def _replaced(column: pd.Series, texts: dict[str, str]) -> pd.Series:
+    cells = [texts.get(cell, cell) if isinstance(cell, str) else cell for cell in column]
+    return pd.Series(cells, column.index, dtype=object)
 
 
 def _advise(formula: str | None, digits: str | None) -> None:
     if formula:
-        warn(
+        warnings.warn(
             f"Put an apostrophe before text such as {formula!r}, which a spreadsheet would run. "
-            "An .xlsx file or --verbatim keeps it exactly."
+            "An .xlsx file or --verbatim keeps it exactly.",
+            stacklevel=4,
         )
     if digits:
-        warn(f"A spreadsheet would open {digits!r} as a number. An .xlsx file keeps it as text.")
+        warnings.warn(
+            f"A spreadsheet would open {digits!r} as a number. An .xlsx file keeps it as text.",
+            stacklevel=4,
+        )
+
+
+def set_cell(cell: Any, value: Any) -> None:
+    """Fill a workbook's cell. Text is never a formula or a number, and is kept whole or refused."""
+    if not isinstance(value, str):
+        cell.value = value
+        return
+    if NOT_IN_WORKBOOKS.search(value):
+        raise ValueError(f"An .xlsx file cannot hold {value[:60]!r}. Save as .csv.")
+    if len(value) > LONGEST_CELL:
+        raise ValueError(
+            f"An .xlsx cell holds {LONGEST_CELL:,} characters, and the text that starts "
+            f"{value[:20]!r} has {len(value):,}. Save as .csv."
+        )
+    cell.value = value
+    cell.data_type, cell.number_format = "s", "@"
 
 
 def _workbook(table: pd.DataFrame) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.utils.exceptions import IllegalCharacterError
 
     book = Workbook()
     sheet = book.active
@@ -78,21 +105,7 @@ def _workbook(table: pd.DataFrame) -> bytes:
     rows = [table.columns, *table.astype(object).where(table.notna(), None).to_numpy()]
     for row, values in enumerate(rows, 1):
         for column, value in enumerate(values, 1):
-            try:
-                cell = sheet.cell(row, column, value)
-            except IllegalCharacterError:
-                raise ValueError(f"An .xlsx file cannot hold {value!r}. Save as .csv.") from None
-            if isinstance(value, str):
-                cell.data_type, cell.number_format = "s", "@"
+            set_cell(sheet.cell(row, column), value)
     content = BytesIO()
     book.save(content)
     return content.getvalue()
-
-
-def write_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
-    """Write all the files aside, and only then move them into place."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as drafts:
-        for name, content in files.items():
-            Path(drafts, name).write_bytes(content)
-        return [Path(drafts, name).replace(folder / name) for name in files]

@@ -8,7 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from tcmlib._typing import Floats
+from tcmlib._core.types import Floats
 
 Hashes = NDArray[np.uint64]
 

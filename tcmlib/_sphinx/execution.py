@@ -19,8 +19,8 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 from sphinx.util import logging
 
-from tcmlib._book.kernels import kernel_config
-from tcmlib._cache import source_digest
+from tcmlib._io.cache import source_digest
+from tcmlib._io.kernels import kernel_config
 
 logger = logging.getLogger(__name__)
 

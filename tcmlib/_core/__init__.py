@@ -1,0 +1,1 @@
+"""What every part of the package builds on. It imports none of them."""

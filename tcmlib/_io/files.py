@@ -1,0 +1,30 @@
+"""Write files that appear whole or not at all."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+
+def write_file(path: Path, content: bytes) -> Path:
+    """Write a file aside and rename it into place. One that it replaces keeps its permissions."""
+    if path.exists() and not path.is_file():  # A pipe is written to, not replaced.
+        path.write_bytes(content)
+        return path
+    target = path.resolve()  # A link stays a link.
+    write_files(target.parent, {target.name: content})
+    return path
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """Write all the files aside, and only then move them into place. A name may have folders."""
+    targets = [folder / name for name in files]
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".draft-", dir=folder) as aside:
+        drafts = [Path(aside, str(number)) for number in range(len(files))]
+        for draft, target, content in zip(drafts, targets, files.values(), strict=True):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(content)
+            if target.exists():
+                shutil.copymode(target, draft)
+        return [draft.replace(target) for draft, target in zip(drafts, targets, strict=True)]

@@ -1,0 +1,1 @@
+"""The fast paths. Each gives the ranks that its measure's definition gives."""
