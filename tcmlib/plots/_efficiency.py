@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from tcmlib.metrics import efficiency, prediction_sets
 from tcmlib.plots._inputs import axes_or_new, fitted_last_step
+from tcmlib.plots._names import add_legend, as_typed
 from tcmlib.roc import ROCIsometricsClassifier, find_thresholds, roc_hull
 
 _PRESETS = np.arange(80, 100) / 100
@@ -47,13 +48,14 @@ class EfficiencyDisplay:
         """Draw on ``ax`` or a new figure. Other keywords go to the line."""
         self.ax_ = ax = axes_or_new(ax)
         self.figure_ = ax.figure
-        (self.line_,) = ax.plot(self.presets, self.efficiency, ".-", label=self.name)
+        label = None if self.name is None else as_typed(self.name)
+        (self.line_,) = ax.plot(self.presets, self.efficiency, ".-", label=label)
         self.line_.set(**line_style)
         ax.set(xlabel="Preset", ylabel="Share of rows classified", ylim=(-0.02, 1.02))
         ax.xaxis.set_major_formatter(PercentFormatter(1))
         ax.yaxis.set_major_formatter(PercentFormatter(1))
         if self.name is not None:
-            ax.legend(loc="lower left")
+            add_legend(ax, loc="lower left")
         return self
 
     @classmethod

@@ -10,7 +10,7 @@ from tcmlib.plots._inputs import axes_or_new, fitted_last_step
 from tcmlib.plots._style import PALETTE
 from tcmlib.roc import ROCHull, ThresholdRule, find_thresholds, roc_hull
 
-_SIDES = [("negative", "blue", "-.", "s"), ("positive", "vermillion", "--", "o")]
+_SIDES = [("negative", "blue", "-.", "o"), ("positive", "vermillion", "--", "s")]
 
 
 class IsometricsDisplay:
@@ -68,7 +68,7 @@ class IsometricsDisplay:
             label = f"{side} {line.preset:g}" + ("" if rule.reachable[k] else ", out of reach")
             self.isometrics_ += ax.plot(*line.ends().T, dashes, color=PALETTE[colour], label=label)
             point = rule.points[k] if rule.reachable[k] else [np.nan, np.nan]
-            self.points_ += ax.plot(*point, marker, color=PALETTE[colour], ms=9 - 2 * k, zorder=4)
+            self.points_ += ax.plot(*point, marker, color=PALETTE[colour], ms=10 - 4 * k, zorder=4)
         if rule.case == 3:
             end, start = rule.points
             corners = np.column_stack(self.hull.vertices[:2])

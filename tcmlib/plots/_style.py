@@ -1,11 +1,13 @@
 """The one palette and figure style of the displays, the widgets and the book."""
 
+import os
 from typing import Any
 
 from cycler import cycler
 
 #: Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness, and a
-#: grey. Blue is the negative (first) class, vermillion the positive one, grey an abstention.
+#: grey. Blue circles are the negative (first) class, vermillion squares the positive one, and grey
+#: is an abstention.
 PALETTE: dict[str, str] = {
     "blue": "#0072B2",
     "vermillion": "#D55E00",
@@ -39,3 +41,11 @@ STYLE: dict[str, Any] = {
     "lines.linewidth": 1.8,
     "savefig.facecolor": "white",
 }
+
+#: Set in the kernels that build the book, whose pages show figures differently from Jupyter.
+BOOK_VARIABLE = "TCMLIB_BUILDING_BOOK"
+
+
+def building_book() -> bool:
+    """Whether this process runs a chapter for the book's pages."""
+    return BOOK_VARIABLE in os.environ

@@ -1,3 +1,6 @@
+import io
+import re
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -83,3 +86,21 @@ def test_models_that_cannot_be_drawn_are_refused():
         IsometricsDisplay.from_estimator(ROCIsometricsClassifier())
     with pytest.raises(ValueError, match="two classes"):
         IsometricsDisplay.from_predictions([0, 1, 2], np.eye(3))
+
+
+def test_names_are_drawn_as_typed():
+    names = ["_base", "cost $5_$10", r"a\$b", "$x$"]
+    ax = plt.subplots()[1]
+    ax.axhline(0.5)
+    for name in names:
+        EfficiencyDisplay([0.8, 0.9], [1, 0.5], name).plot(ax)
+    drawing = io.StringIO()
+    with plt.rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(drawing, format="svg")
+    assert re.findall(r">([^<>]+)</text>", drawing.getvalue())[-4:] == names
+    assert len(ax.get_legend().get_texts()) == 4
+
+
+def test_the_positive_class_is_a_square_as_in_the_interactive_figures():
+    display = IsometricsDisplay.from_predictions([0, 1], [0, 1], preset=0.8)
+    assert [point.get_marker() for point in display.points_] == ["o", "s"]
