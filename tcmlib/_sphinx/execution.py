@@ -21,6 +21,7 @@ from sphinx.util import logging
 
 from tcmlib._io.cache import source_digest
 from tcmlib._io.kernels import kernel_config
+from tcmlib.plots._style import BOOK_VARIABLE
 
 logger = logging.getLogger(__name__)
 
@@ -113,7 +114,7 @@ def _is_cached(cache: JupyterCacheAbstract, notebook: nbformat.NotebookNode) -> 
 
 def _execute(notebook: nbformat.NotebookNode, timeout: int) -> float:
     start = time.perf_counter()
-    environment = {**os.environ, **_ONE_THREAD}
+    environment = {**os.environ, **_ONE_THREAD, BOOK_VARIABLE: "1"}
     environment.pop("MPLBACKEND", None)  # Let the kernel draw inline.
     with TemporaryDirectory() as folder, kernel_config() as config:
         # Timings would go into the cells' metadata, which is part of the cache's key.

@@ -6,6 +6,7 @@ Python computes every number beforehand; the browser selects among them and draw
 """
 
 from tcmlib.widgets._abstention import AbstentionExplorer
+from tcmlib.widgets._agreement import AgreementExplorer
 from tcmlib.widgets._calibration import CalibrationExplorer
 from tcmlib.widgets._isometrics import IsometricsExplorer
 from tcmlib.widgets._p_value import PValueExplorer
@@ -14,6 +15,7 @@ from tcmlib.widgets._table import TableExplorer
 
 __all__ = [
     "AbstentionExplorer",
+    "AgreementExplorer",
     "CalibrationExplorer",
     "IsometricsExplorer",
     "PValueExplorer",

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from traitlets import Float, Unicode, validate
 
+from tcmlib._core.levels import check_fractions
 from tcmlib._core.types import Floats
-from tcmlib.widgets._explorer import Explorer, check_fractions, keep_on_stops
+from tcmlib.widgets._explorer import Explorer, keep_on_stops
 from tcmlib.widgets._inputs import tidy
 
 _BINS = 36
@@ -63,7 +64,7 @@ class AbstentionExplorer(Explorer):
         if len(methods) not in (2, 3):
             raise ValueError(f"The figure compares 2 or 3 methods; got {len(methods)}.")
         rows = tidy(rows, ["dataset", "preset", "position", "label", *methods])
-        check_fractions("preset", rows["preset"])
+        check_fractions(rows["preset"], "preset")
         for column in ["label", *methods]:
             if not rows[column].isin([0, 1]).all():
                 raise ValueError(f"The column {column} must hold only 0 and 1, or booleans.")

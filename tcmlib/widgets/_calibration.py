@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from traitlets import Float, Unicode, validate
 
-from tcmlib.widgets._explorer import Explorer, check_fractions, keep_on_stops
+from tcmlib._core.levels import check_fractions
+from tcmlib.widgets._explorer import Explorer, keep_on_stops
 from tcmlib.widgets._inputs import packed, tidy
 
 _RATES = ["error", "uncertain", "empty"]
@@ -55,7 +56,7 @@ class CalibrationExplorer(Explorer):
     ) -> None:
         curves = tidy(curves, ["significance", *_RATES], ["dataset", "measure", "significance"])
         for column in ["significance", *_RATES]:
-            check_fractions(column, curves[column])
+            check_fractions(curves[column].dropna().astype(float), column)
         for column, chosen in [("dataset", dataset), ("measure", measure)]:
             curves[column] = curves[column].astype(str) if column in curves else chosen or ""
         curves["significance"] = curves["significance"].round(9)

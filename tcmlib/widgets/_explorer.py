@@ -1,17 +1,32 @@
 """What every interactive figure shares: its scripts, its static form and its controls' stops."""
 
 import json
+from base64 import b64encode
+from html import escape
 from importlib.resources import files
+from io import BytesIO
 from string import Template
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 from anywidget import AnyWidget
+from IPython.display import display
+from matplotlib import style
+from matplotlib.figure import Figure
 from traitlets import Bunch, Dict
 
-from tcmlib.plots import PALETTE
+from tcmlib._core.levels import check_fraction
+from tcmlib.plots import PALETTE, STYLE
+from tcmlib.plots._style import building_book
 
 _FRACTIONS = {"significance", "level", "preset", "positive_preset", "negative_preset"}
+_SHARED_SCRIPTS = ["draw.js", "controls.js", "frame.js"]
+_STEP_IN_A_PAGE = "To move this figure, open the page in a browser with JavaScript."
+_STEP_IN_JUPYTER = (
+    "This is a still picture. For the controls, choose Run → Run All Cells; or, to keep these "
+    "results, View → Activate Command Palette → Trust Notebook."
+)
 
 
 def _read(name: str) -> str:
@@ -20,6 +35,8 @@ def _read(name: str) -> str:
 
 class Explorer(AnyWidget):
     """A figure drawn by a script from numbers that are computed once.
+
+    A subclass also draws ``_draw_still``, for readers whose notebook or page runs no script.
 
     Parameters
     ----------
@@ -34,8 +51,10 @@ class Explorer(AnyWidget):
     data = Dict().tag(sync=True)
 
     def __init__(self, scripts: list[str], data: dict[str, Any], **controls: Any) -> None:
-        self._script = "\n".join(map(_read, ["draw.js", *scripts]))
-        self._esm = f"{self._script}\nexport default {{ render }};"
+        shared, own = ("\n".join(map(_read, names)) for names in (_SHARED_SCRIPTS, scripts))
+        # In a scope of its own, a figure's script is free to reuse any name.
+        self._script = f"{shared}\nconst render = (() => {{\n{own}\nreturn render;\n}})();"
+        self._esm = f"{self._script}\n{_read('live.js')}"
         colours = "".join(f"--{name}:{colour};" for name, colour in PALETTE.items())
         self._css = f".tcm-figure{{{colours}}}\n{_read('figure.css')}"
         stops = {name: np.asarray(values).tolist() for name, (_, values) in controls.items()}
@@ -43,16 +62,56 @@ class Explorer(AnyWidget):
             name: _snap(name, stops[name][0] if start is None else start, stops[name])
             for name, (start, _) in controls.items()
         }
-        super().__init__(data={**data, "stops": stops}, **starts)
+        kind = type(self).__name__.removesuffix("Explorer").lower()
+        super().__init__(data={**data, "stops": stops, "name": kind, "twin": uuid4().hex}, **starts)
 
-    def to_html(self) -> str:
-        """The figure in its present state, as HTML that needs no kernel and no network."""
-        state = {name: getattr(self, name) for name in ["data", *self.data["stops"]]}
+    def to_html(self, *, still: bool = True) -> str:
+        """The figure in its present state, as HTML that needs no kernel and no network.
+
+        With ``still``, it includes a picture that shows wherever scripts do not run.
+        """
+        return self._page(self._still() if still else "", _STEP_IN_A_PAGE)
+
+    def _page(self, still: str, step: str, twin: str = "") -> str:
+        state = {name: getattr(self, name) for name in self.data["stops"]}
+        state["data"] = {name: part for name, part in self.data.items() if name != "twin"}
         text = json.dumps(state, separators=(",", ":"), allow_nan=False)
-        # No label in the data can then close the script element.
-        text = text.replace("<", "\\u003c")
-        page = Template(_read("page.html"))
-        return page.substitute(css=self._css, script=self._script, state=text)
+        return Template(_read("page.html")).substitute(
+            css=self._css,
+            script=f"{self._script}\n{_read('page.js')}",
+            state=text.replace("<", "\\u003c"),  # No label can then close the script element.
+            still=still,
+            step=step,
+            twin=twin and f' data-twin="{twin}"',
+        )
+
+    def _position(self, name: str) -> int:
+        """Which of its stops a control is on."""
+        return self.data["stops"][name].index(getattr(self, name))
+
+    def _draw_still(self, figure: Figure) -> str | None:
+        """Draw the present state with matplotlib, and return its alt text."""
+        return None
+
+    def _still(self) -> str:
+        with style.context(STYLE):
+            figure, png = Figure(), BytesIO()
+            if (alt := self._draw_still(figure)) is None:
+                return ""
+            figure.savefig(png, format="png")
+        source = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
+        return f'<img alt="{escape(alt)}" src="{source}" style="max-width:100%">'
+
+    def _ipython_display_(self, **kwargs: Any) -> None:
+        """Two outputs, since a saved widget with no kernel shows an error and no other form."""
+        plain = {"text/plain": type(self).__name__}
+        if building_book():
+            display({**plain, "text/html": self.to_html(still=False)}, raw=True)
+            return
+        twin = self._page(self._still(), _STEP_IN_JUPYTER, self.data["twin"])
+        display({**plain, "text/html": twin}, raw=True)
+        live, metadata = super()._repr_mimebundle_() or ({}, {})
+        display({**live, "text/plain": ""}, metadata=metadata, raw=True)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict, dict]:
         live, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
@@ -73,15 +132,5 @@ def _snap(name: str, value: Any, stops: list[Any]) -> Any:
     if not np.isfinite(value):
         raise ValueError(f"{name} must be a finite number; got {value}.")
     if name in _FRACTIONS:
-        check_fractions(name, value)
+        check_fraction(value, name)
     return min(stops, key=lambda stop: abs(stop - value))
-
-
-def check_fractions(name: str, values: Any) -> None:
-    """Refuse percentages where fractions are meant."""
-    values = np.asarray(values, dtype=float)
-    outside = values[(values < 0) | (values > 1)]
-    if outside.size:
-        raise ValueError(
-            f"{name} must lie between 0 and 1, not be a percentage; got {outside[0]:g}."
-        )

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from traitlets import Float, validate
 
+from tcmlib._core.levels import check_fractions
 from tcmlib._core.types import Floats, Ints
 from tcmlib.roc import ThresholdRule, find_thresholds, roc_hull
-from tcmlib.widgets._explorer import Explorer, check_fractions, keep_on_stops
+from tcmlib.widgets._explorer import Explorer, keep_on_stops
 from tcmlib.widgets._inputs import names_of, packed
 
 # Every combination is solved beforehand, so the stops are dense only where presets usually lie.
@@ -64,7 +65,7 @@ class IsometricsExplorer(Explorer):
         cost_ratio: float = 1.0,
         class_names: Sequence[str] | None = None,
     ) -> None:
-        check_fractions("preset", preset)
+        check_fractions(preset, "preset")
         starts = np.broadcast_to(preset, 2).astype(float)
         hull = roc_hull(y, scores)
         curve, vertices, labels = hull.curve, hull.vertices, hull.classes.tolist()

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from traitlets import Float, validate
 
+from tcmlib._core.levels import check_fraction
 from tcmlib._core.types import Floats
 from tcmlib.measures import KNNMeasure
 from tcmlib.tcm import TCMClassifier
-from tcmlib.widgets._explorer import Explorer, check_fractions, keep_on_stops
+from tcmlib.widgets._explorer import Explorer, keep_on_stops
 from tcmlib.widgets._inputs import packed, stops_with
 from tcmlib.widgets._plane import SIGNIFICANCE_STOPS, Plane, grid_points, on_grid, stops_kept
 
@@ -70,7 +71,7 @@ class PValueExplorer(Explorer):
         step: float | None = None,
         class_names: Sequence[str] | None = None,
     ) -> None:
-        check_fractions("significance", significance)
+        check_fraction(significance, "significance")
         plane = Plane(X, y, class_names)
         n = len(plane.X)
         if n > MAX_ROWS:

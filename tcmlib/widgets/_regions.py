@@ -8,8 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from traitlets import Float, validate
 
+from tcmlib._core.levels import check_fraction
 from tcmlib.metrics import calibration_table
-from tcmlib.widgets._explorer import Explorer, check_fractions, keep_on_stops
+from tcmlib.widgets._explorer import Explorer, keep_on_stops
 from tcmlib.widgets._inputs import packed, stops_with
 from tcmlib.widgets._plane import SIGNIFICANCE_STOPS, Plane, grid_points, stops_kept
 
@@ -67,7 +68,7 @@ class RegionExplorer(Explorer):
         class_names: Sequence[str] | None = None,
         resolution: int = 64,
     ) -> None:
-        check_fractions("significance", significance)
+        check_fraction(significance, "significance")
         if not 2 <= resolution <= MAX_RESOLUTION:
             raise ValueError(f"resolution must be from 2 to {MAX_RESOLUTION}; got {resolution}.")
         if (X_test is None) != (y_test is None):

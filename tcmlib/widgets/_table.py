@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from traitlets import Float, Unicode, validate
 
-from tcmlib.widgets._explorer import Explorer, check_fractions, keep_on_stops
+from tcmlib._core.levels import check_fractions
+from tcmlib.widgets._explorer import Explorer, keep_on_stops
 from tcmlib.widgets._inputs import packed, tidy
 
 
@@ -69,9 +70,9 @@ class TableExplorer(Explorer):
         published = published or {}
         keys, shown = [slider, index, columns], [*values, *published.values()]
         results = tidy(results, keys + shown, keys)
-        check_fractions(slider, results[slider])
+        check_fractions(results[slider], slider)
         for column in shown:
-            check_fractions(column, results[column].abs())
+            check_fractions(results[column].dropna().astype(float).abs(), column)
         results[slider] = results[slider].round(9)
         axes = [np.unique(results[slider]), results[index].unique(), results[columns].unique()]
         cells = results.set_index(keys).reindex(pd.MultiIndex.from_product(axes))

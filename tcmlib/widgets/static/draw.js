@@ -4,7 +4,9 @@
 const CLASS_COLOURS = ["var(--blue)", "var(--vermillion)", "var(--green)"];
 const GAP = 16;
 
-const percent = (value, digits = 1) => (value === null ? "–" : `${(100 * value).toFixed(digits)}%`);
+// A number that rounds to zero has no sign.
+const fixed = (value, digits) => value.toFixed(digits).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
+const percent = (value, digits = 1) => (value === null ? "–" : `${fixed(100 * value, digits)}%`);
 const short = (value) => String(Number(value.toPrecision(3))).replace("-", "−");
 const shortPercent = (value) => `${short(100 * value)}%`;
 const level = (value) => value.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 6 });
@@ -21,89 +23,6 @@ function fill(node, attributes, children) {
 const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-// Controls. Each is bound to a trait, whose possible values are `data.stops[name]`.
-
-const stopsOf = (model, name) => model.get("data").stops[name];
-const position = (model, name) => stopsOf(model, name).indexOf(model.get(name));
-
-function choose(model, values) {
-  for (const [name, value] of Object.entries(values)) {
-    model.set(name, typeof value === "number" ? nearest(stopsOf(model, name), value) : value);
-  }
-  model.save_changes();
-}
-
-function control(model, name, text, input, update, output = null) {
-  // Without the first attribute, JupyterLab takes the arrow keys for itself.
-  fill(input, { "data-lm-suppress-shortcuts": "true", "aria-label": text, name }, []);
-  model.on(`change:${name}`, update);
-  update();
-  const heading = html("span", {}, html("span", {}, text), output);
-  return html("label", { class: `tcm-control tcm-${input.localName}` }, heading, input);
-}
-
-function slider(model, name, text, format) {
-  const stops = stopsOf(model, name);
-  const step = Number((stops[1] - stops[0] || 1).toPrecision(9));
-  // The input holds the value itself where the stops are evenly spaced, and its position elsewhere.
-  const even = stops.every((stop, index) => Math.abs(stop - stops[0] - index * step) < 1e-9 * step);
-  const marks = even ? stops : range(stops.length);
-  const input = html("input", { type: "range", min: marks[0], max: marks.at(-1), step: even ? step : 1 });
-  const output = html("b", { "data-value": name });
-  input.addEventListener("input", () =>
-    choose(model, { [name]: stops[marks.indexOf(nearest(marks, input.valueAsNumber))] }),
-  );
-  const update = () => {
-    input.value = marks[position(model, name)];
-    output.textContent = format(model.get(name));
-    input.setAttribute("aria-valuetext", output.textContent);
-  };
-  return control(model, name, text, input, update, output);
-}
-
-const significanceSlider = (model, name = "significance") =>
-  slider(model, name, "Significance level ε", level);
-
-// Null when there is nothing to choose.
-function picker(model, name, text, format = String) {
-  const stops = stopsOf(model, name);
-  if (stops.length < 2) return null;
-  const select = html("select", {}, stops.map((stop) => html("option", { value: stop }, format(stop))));
-  select.addEventListener("change", () => choose(model, { [name]: select.value }));
-  return control(model, name, text, select, () => (select.value = model.get(name)));
-}
-
-// Lay out a figure. `draw(width)` returns its content anew after each change, at the true pixel
-// width, so that text keeps its size on a phone.
-function mount({ model, el }, controls, draw) {
-  const view = html("div", { class: "tcm-view" });
-  const classes = "tcm-figure tex2jax_ignore mathjax_ignore";
-  el.replaceChildren(html("div", { class: classes }, html("div", { class: "tcm-controls" }, controls), view));
-
-  let width = 0;
-  const redraw = () => {
-    width = view.clientWidth;
-    view.replaceChildren(...draw(width || 600).filter(Boolean));
-  };
-  for (const name of Object.keys(model.get("data").stops)) model.on(`change:${name}`, redraw);
-  const observer = new ResizeObserver(() => view.clientWidth !== width && requestAnimationFrame(redraw));
-  observer.observe(view);
-  redraw();
-
-  // The view holds the pointer, because the chart under it is replaced at every step of a drag.
-  const drag = (event) => view.querySelector(".tcm-draggable").follow(event);
-  view.addEventListener("pointerdown", (event) => {
-    if (event.button !== 0 || !event.target.closest(".tcm-draggable")) return;
-    view.setPointerCapture(event.pointerId);
-    // A finger may be about to scroll the page, so wait until it lifts or moves sideways.
-    if (event.pointerType !== "touch") drag(event);
-  });
-  for (const type of ["pointermove", "pointerup"]) {
-    view.addEventListener(type, (event) => view.hasPointerCapture(event.pointerId) && drag(event));
-  }
-  return () => observer.disconnect();
-}
 
 // The width of each of up to `most` panels in a row, none of them narrower than `least`.
 function panelWidth(width, least, most) {
@@ -188,17 +107,24 @@ function chart({ width, height, aspect, x: xAxis, y: yAxis, description, grid = 
     dot: (at, height, colour, look = {}) =>
       add("circle", { cx: x(at), cy: y(height), r: 5, fill: colour, stroke: "var(--paper)", "stroke-width": 1.5, ...look }),
     label: (text, at, height, look = {}) => write(text, x(at), y(height), { class: "tcm-halo", ...look }),
-    onDrag(handle) {
+    // `handle(x, y)` follows a drag or a tap, and with `hover` a mouse that only passes over.
+    onDrag(handle, { hover = false } = {}) {
       node.classList.add("tcm-draggable");
+      node.classList.toggle("tcm-hover", hover);
       node.follow = ({ clientX, clientY }) => {
-        const corner = node.getBoundingClientRect();
+        const frame = node.getBoundingClientRect();
+        const zoom = frame.width / width; // Not 1 on a full screen.
         const back = ([low, high], share) => low + share * (high - low);
         handle(
-          back(xAxis.domain, (clientX - corner.left - left) / (right - left)),
-          back(yAxis.domain, (bottom - clientY + corner.top) / (bottom - top)),
+          back(xAxis.domain, ((clientX - frame.left) / zoom - left) / (right - left)),
+          back(yAxis.domain, (bottom - (clientY - frame.top) / zoom) / (bottom - top)),
         );
       };
     },
+    // The chart, with a grip at one place that a finger can drag in any direction.
+    withGrip: (at, height) =>
+      html("div", { style: "position:relative" }, node,
+        html("div", { class: "tcm-grip", style: `left:${x(at)}px;top:${y(height)}px` })),
   };
 }
 

@@ -63,7 +63,7 @@ function render({ model, el }) {
   const data = model.get("data");
   const example = (index) => data.examples[position(model, "cost_ratio")][index];
   const buttons = CASES.map((_, index) => {
-    const button = html("button", { type: "button", "data-lm-suppress-shortcuts": "true" }, `Case ${index + 1}`);
+    const button = html("button", { type: "button" }, `Case ${index + 1}`);
     button.addEventListener("click", () =>
       choose(model, { negative_preset: example(index)[0], positive_preset: example(index)[1] }));
     return button;

@@ -7,7 +7,7 @@ function render({ model, el }) {
     picker(model, "quantity", "Show", (name) => quantities[stopsOf(model, "quantity").indexOf(name)].title),
     isPreset ? slider(model, "level", "Preset performance", shortPercent) : significanceSlider(model, "level"),
   ];
-  const number = (fraction) => percent(fraction).replace("%", "").replace("-", "−");
+  const number = (fraction) => percent(fraction).replace("%", "");
   return mount({ model, el }, controls, () => {
     const { title: heading, ours, published, largest } = chosen();
     const stop = position(model, "level");

@@ -1,0 +1,60 @@
+// Every published value against ours. The slider walks through the cells, largest gap first.
+
+const TABLE_COLOURS = ["blue", "vermillion", "green", "orange", "purple", "grey"];
+const number = (value) => String(Number(value.toPrecision(4))).replace("-", "−");
+
+// Hollow once the colours run out.
+function tableLook(table) {
+  const colour = `var(--${TABLE_COLOURS[table % TABLE_COLOURS.length]})`;
+  return { fill: table < TABLE_COLOURS.length ? colour : "none", "fill-opacity": 0.55, stroke: colour, "stroke-width": 0.75 };
+}
+
+function render({ model, el }) {
+  const { tables, cells, groups, unmatched } = model.get("data");
+  const group = () => groups[position(model, "table")];
+  const rank = () => Math.min(model.get("rank"), group().members.length);
+  const [menu, walk] = [picker(model, "table", "Table"), slider(model, "rank", "Cell, largest gap first", String)];
+  menu?.addEventListener("change", () => choose(model, { rank: 1 }));
+
+  return mount({ model, el }, [menu, walk], (full) => {
+    const { members, domain, median } = group();
+    const shown = members.map((index) => cells[index]);
+    const [table, name, published, ours] = shown[rank() - 1];
+    const input = walk.querySelector("input");
+    input.max = shown.length;
+    input.value = rank();
+    input.setAttribute("aria-valuetext", `${tables[table]}, ${name}: published ${number(published)}, ours ${number(ours)}`);
+    walk.querySelector("b").textContent = `${rank()} of ${shown.length}`;
+
+    const width = full < 560 ? Math.min(full, 400) : Math.min(Math.round(0.6 * full), 440);
+    const axis = (label) => ({ domain, label, format: short, room: 30 });
+    const plot = chart({
+      width, aspect: 1, x: axis("published"), y: axis("ours"),
+      description: `${shown.length} published values against ours. A dot on the diagonal is an exact match.`,
+    });
+    plot.line(domain, domain, "currentColor", { "stroke-width": 1, "stroke-dasharray": "4 3", opacity: 0.7 });
+    const r = shown.length > 150 ? 3 : 4;
+    for (const [own, , x, y] of shown) plot.dot(x, y, null, { r, "data-dot": "", ...tableLook(own) });
+    plot.line([published, published], [published, ours], "currentColor", { "stroke-width": 1 });
+    plot.dot(published, ours, "none", { r: 8, stroke: "currentColor", "stroke-width": 2, "data-ring": "" });
+    plot.onDrag((x, y) => {
+      const distances = shown.map((cell) => Math.hypot(cell[2] - x, cell[3] - y));
+      choose(model, { rank: 1 + distances.indexOf(Math.min(...distances)) });
+    }, { hover: true });
+
+    const others = shown.filter((cell) => cell[2] === published && cell[3] === ours).length - 1;
+    const present = range(tables.length).filter((index) => shown.some((cell) => cell[0] === index));
+    return [panels(
+      panel(width, plot.node),
+      panel(full < 560 ? full : full - width - GAP - 2,
+        html("div", { class: "tcm-story" }, value("table", tables[table]), html("br", {}), value("cell", name),
+          others > 0 && ` (and ${others} more under this dot)`),
+        tiles(tile("published", "published", number(published)), tile("ours", "ours", number(ours)),
+          tile("gap", "gap", number(Math.abs(ours - published)))),
+        legend(present.map((index) => [tables[index], svg("circle", { cx: 8, cy: 8, r: 5, ...tableLook(index) })])),
+        note("Half of these ", value("count", String(shown.length)), " cells are within ", value("median", short(median)),
+          " of the published value. Point at a dot, or move the slider, to name its cell.",
+          unmatched > 0 && ` Published cells for which we have no value are not drawn: ${unmatched} in all.`)),
+    )];
+  });
+}
