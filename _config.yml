@@ -35,6 +35,7 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     autosummary_generate: false
+    bibtex_cite_id: "{key}"
     bibtex_reference_style: author_year
     html_context: {default_mode: auto}
     html_css_files: [book.css]

@@ -2,26 +2,29 @@
 
 import math
 import operator
+import re
 import warnings
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
 from inspect import cleandoc
 from io import BytesIO
 from numbers import Integral, Real
+from string import ascii_lowercase
 from textwrap import fill
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from IPython.display import Markdown, display
+from IPython.display import HTML, Markdown, display
 from pandas.io.formats.style import Styler
 
 from tcmlib.plots import PALETTE, STYLE
 
 __all__ = [
+    "ask",
     "check_choice",
     "check_number",
     "say",
@@ -92,6 +95,41 @@ def say(text: str) -> None:
     display(Markdown(cleandoc(text)))
 
 
+def ask(question: str, choices: Mapping[str, str], *, right: str) -> None:
+    """Show a quick question. Opening a choice tells whether it is right, and why.
+
+    It is plain HTML with no script, so it works by keyboard and in an untrusted notebook.
+
+    Parameters
+    ----------
+    question : str
+        Plain text, as are the choices and the reasons.
+    choices : dict
+        Each choice, and the reason that it is right or wrong.
+    right : str
+        The letter of the right choice: "a" for the first.
+    """
+    letters = ascii_lowercase[: len(choices)]
+    check_choice("right", right, letters)
+    boxes, answers = [], []
+    for letter, (choice, reason) in zip(letters, choices.items(), strict=True):
+        kind, verdict = ("right", "Right.") if letter == right else ("wrong", "No.")
+        answer = f"<b>{verdict}</b> {escape(reason)}"
+        answers.append(f"({letter}) {answer}")
+        boxes.append(
+            f'<details class="{kind}"><summary>({letter}) {escape(choice)}</summary>'
+            f"<p>{answer}</p></details>"
+        )
+    display(
+        HTML(
+            '<div class="question tex2jax_ignore mathjax_ignore" data-lm-suppress-shortcuts="true">'
+            f"<p><b>Quick question.</b> {escape(question)}</p>{''.join(boxes)}"
+            # On paper, the answers follow all the choices.
+            f'<p class="answers" style="display:none">{" ".join(answers)}</p></div>'
+        )
+    )
+
+
 def show(figure: Any, alt: str) -> None:
     """Show a figure once, with a description for readers who cannot see it.
 
@@ -152,7 +190,8 @@ def table(
         index=[_escape_name(name) for name in frame.index.names],
         columns=[_escape_name(name) for name in frame.columns.names],
     )
-    styler = frame.style.format(formats, precision=3, na_rep="–", escape="html")
+    formatters = {column: _formatter((formats or {}).get(column)) for column in frame.columns}
+    styler = frame.style.format(formatters, na_rep="–", escape="html")
     for axis in ("index", "columns"):
         styler.format_index(_escape_name, axis=axis)
     if marked is not None:
@@ -163,6 +202,18 @@ def table(
     # Without these classes, MathJax would read the text between two dollar signs as a formula.
     styler.set_table_attributes('class="dataframe tex2jax_ignore mathjax_ignore"')
     return styler if index else styler.hide(axis="index")
+
+
+def _formatter(form: Any) -> Callable[[Any], str]:
+    def formatted(value: Any) -> str:
+        if form is None:
+            text = f"{value:.3f}" if isinstance(value, float | np.floating) else str(value)
+        else:
+            text = form(value) if callable(form) else form.format(value)
+        # A number that rounds to zero has no sign.
+        return re.sub(r"^[-+−](?=[0.]+%?$)", "", text) if isinstance(value, Real) else text
+
+    return formatted
 
 
 def _escape_name(name: object) -> str | None:

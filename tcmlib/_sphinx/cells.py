@@ -1,6 +1,8 @@
 """How a notebook's cells appear on the page."""
 
-from itertools import groupby
+import re
+from html import escape
+from typing import Any
 
 import nbformat
 from docutils import nodes
@@ -13,6 +15,7 @@ logger = logging.getLogger(__name__)
 _BOXES = {
     "exercise": ('<div class="exercise">', "</div>"),
     "solution": ('<details class="solution"><summary>Solution</summary>', "</details>"),
+    "fold": ('<details class="fold"><summary>{title}</summary>', "</details>"),
 }
 
 
@@ -20,18 +23,34 @@ def _box_of(cell: nbformat.NotebookNode) -> str | None:
     return next((tag for tag in cell.metadata.get("tags", []) if tag in _BOXES), None)
 
 
+def _runs(cells: list[Any]) -> list[tuple[str | None, str, list[Any]]]:
+    """Neighbours that share a box. A title in bold starts a new fold, and leaves its cell."""
+    runs: list[tuple[str | None, str, list[Any]]] = []
+    for cell in cells:
+        box = _box_of(cell)
+        title = re.match(r"\*\*(.+?)\*\*", cell.source) if box == "fold" else None
+        if title:
+            cell.source = cell.source[title.end() :].lstrip()
+        if title or not runs or runs[-1][0] != box:
+            runs.append((box, escape(title[1]) if title else "", []))
+        runs[-1][2].append(cell)
+    return runs
+
+
 def box_exercises(app: Sphinx, docname: str, source: list[str]) -> None:
-    """Put each run of cells tagged ``exercise`` in a box, and fold each run tagged ``solution``."""
+    """Box each run of cells tagged ``exercise``, and fold each tagged ``solution`` or ``fold``."""
     if not str(app.env.doc2path(docname)).endswith(".ipynb"):
         return
     notebook = nbformat.reads(source[0], as_version=4)
     cells: list[nbformat.NotebookNode] = []
-    for box, run in groupby(notebook.cells, _box_of):
+    for box, title, run in _runs(notebook.cells):
         if box is None:
             cells += run
-        else:
-            opening, closing = map(new_markdown_cell, _BOXES[box])
-            cells += [opening, *run, closing]
+            continue
+        if box == "fold" and not title:
+            logger.warning("A fold must start with its title in bold.", location=docname)
+        opening, closing = (new_markdown_cell(tag.format(title=title)) for tag in _BOXES[box])
+        cells += [opening, *run, closing]
     notebook.cells = cells
     source[0] = nbformat.writes(notebook)
 
@@ -50,3 +69,13 @@ def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
                     location=bundle,
                 )
             image["alt"] = text
+
+
+def name_references(app: Sphinx, doctree: nodes.document) -> None:
+    """Let a plain link, such as ``bibliography.md#key``, lead to an entry of the bibliography."""
+    domain: Any = app.env.get_domain("cite")
+    for bibliography, listed in domain.bibliographies.items():
+        if bibliography.docname == app.env.docname:
+            anchors = app.env.metadata[app.env.docname].setdefault("myst_slugs", {})
+            for key, entry in listed.citation_nodes.items():
+                anchors[key] = (0, entry["ids"][0], key)

@@ -46,6 +46,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("source-read", cells.box_exercises)
     # Before Sphinx collects the images.
     app.connect("doctree-read", cells.describe_figures, priority=400)
+    app.connect("doctree-read", cells.name_references)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("build-finished", _copy_mathjax)
     reference.register(app)
