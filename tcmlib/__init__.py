@@ -5,14 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tcmlib.roc import ROCIsometricsClassifier
+    from tcmlib.selection import ConformalSelectionClassifier
     from tcmlib.split import SplitConformalClassifier
     from tcmlib.tcm import TCMClassifier
 
-__all__ = ["ROCIsometricsClassifier", "SplitConformalClassifier", "TCMClassifier"]
+__all__ = [
+    "ConformalSelectionClassifier",
+    "ROCIsometricsClassifier",
+    "SplitConformalClassifier",
+    "TCMClassifier",
+]
 __version__ = "0.2.0"
 
 # Imported on first use, so that `tcmlib --help` does not wait for scikit-learn.
 _MODULE_OF = {
+    "ConformalSelectionClassifier": "selection",
     "ROCIsometricsClassifier": "roc",
     "SplitConformalClassifier": "split",
     "TCMClassifier": "tcm",

@@ -1,5 +1,6 @@
 """What the full and the split conformal classifier share: from ranks to predictions."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -8,19 +9,23 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from tcmlib._core.levels import check_fractions, prediction_sets, warn_of_too_few_rows
-from tcmlib._core.randomness import row_uniforms
+from tcmlib._core.answers import with_classes
+from tcmlib._core.levels import (
+    LEVEL_ROUNDING,
+    check_fraction,
+    check_fractions,
+    prediction_sets,
+    warn_of_too_few_rows,
+)
+from tcmlib._core.randomness import Hashes
+from tcmlib._core.rows import class_precedence, count_copies, hash_any_rows, row_uniforms
 from tcmlib._core.storage import Versioned
 from tcmlib._core.types import Bools, Floats, Ints, Labels
 
-
-def require_two_classes(classes: Labels, where: str = "y") -> None:
-    """Raise unless there is something to choose between."""
-    if len(classes) < 2:
-        raise ValueError(
-            f"A classifier needs at least two classes, but {where} has only one class: "
-            f"{classes.tolist()}."
-        )
+# Fewer rows than this tie by chance, and are no reason to warn.
+_FEW_ROWS = 10
+# The share of the labelled rows from which one τ, shared by them all, moves the error rate visibly.
+_LARGE_SHARE = 0.02
 
 
 class ConformalClassifier(ClassifierMixin, Versioned):
@@ -35,17 +40,24 @@ class ConformalClassifier(ClassifierMixin, Versioned):
     _seed: int
     _row_kind = "training rows"
 
-    def _as_numbers(self, X: ArrayLike) -> Floats:
-        """Check new rows against the fitted ones."""
+    def _identify(self, X: ArrayLike) -> Any:
+        """Check new rows against the fitted ones, and return them as they are hashed."""
         raise NotImplementedError
 
-    def _ranks(self, X: Any, numbers: Floats) -> Ints:
-        """Ranks of shape (n_rows, n_classes, 2), for rows as given and as checked."""
+    def _rank(self, X: ArrayLike) -> tuple[Any, Ints]:
+        """What ``_identify`` returns, and ranks of shape (n_rows, n_classes, 2)."""
+        raise NotImplementedError
+
+    def _labelled(self) -> tuple[Hashes, Ints]:
+        """The hash and the class of each labelled row."""
+        raise NotImplementedError
+
+    def _better_scoring(self) -> str:
+        """What to try when the scores tie."""
         raise NotImplementedError
 
     def _check_settings(self) -> None:
-        if check_fractions(self.significance, "significance").ndim:
-            raise ValueError("significance must be one number; pass a list to predict_set.")
+        check_fraction(self.significance, "significance")
         for flag in ("randomized", "forced", "class_conditional"):
             check_scalar(getattr(self, flag), flag, (bool, np.bool_))
 
@@ -53,10 +65,9 @@ class ConformalClassifier(ClassifierMixin, Versioned):
         counts = self.class_count_
         return 1 + (counts if self.class_conditional else counts.sum())
 
-    def _draw_tau(self, numbers: Floats) -> Floats:
-        if not self.randomized:
-            return np.ones(len(numbers))
-        return row_uniforms(numbers, self._seed, int(self.class_count_.sum()))
+    def _draw_tau(self, rows: Any) -> Floats:
+        tau = row_uniforms(rows, self._seed, int(self.class_count_.sum()))
+        return tau if self.randomized else np.ones_like(tau)
 
     def draw_tau(self, X: ArrayLike) -> Floats:
         """The tie-breaking number τ of each row; 1 unless ``randomized``.
@@ -65,12 +76,14 @@ class ConformalClassifier(ClassifierMixin, Versioned):
         alone or in any batch. Identical rows share it.
         """
         check_is_fitted(self, "classes_")
-        return self._draw_tau(self._as_numbers(X))
+        return self._draw_tau(self._identify(X))
 
     def predict_p_bounds(self, X: ArrayLike) -> tuple[Floats, Floats]:
         """The p-values at τ = 0 and at τ = 1, in one pass. Between them p is linear in τ."""
         check_is_fitted(self, "classes_")
-        ranks = self._ranks(X, self._as_numbers(X))
+        return self._bounds(self._rank(X)[1])
+
+    def _bounds(self, ranks: Ints) -> tuple[Floats, Floats]:
         return ranks[..., 0] / self._n_compared(), ranks[..., 1] / self._n_compared()
 
     def predict_p(self, X: ArrayLike, tau: ArrayLike | None = None) -> Floats:
@@ -90,14 +103,13 @@ class ConformalClassifier(ClassifierMixin, Versioned):
             Columns follow ``classes_``. They are not probabilities, and do not sum to 1.
         """
         check_is_fitted(self, "classes_")
-        numbers = self._as_numbers(X)
-        tau = self._draw_tau(numbers) if tau is None else check_fractions(tau, "tau")
-        if tau.ndim and len(tau) != len(numbers):
+        rows, ranks = self._rank(X)
+        tau = self._draw_tau(rows) if tau is None else check_fractions(tau, "tau")
+        if tau.ndim and len(tau) != len(ranks):
             raise ValueError(
-                f"tau must be one number, or one for each of the {len(numbers)} rows; "
-                f"got {len(tau)}."
+                f"tau must be one number, or one for each of the {len(ranks)} rows; got {len(tau)}."
             )
-        return self._p_values(self._ranks(X, numbers), tau)
+        return with_classes(self._p_values(ranks, tau), self.classes_)
 
     def _p_values(self, ranks: Ints, tau: Floats) -> Floats:
         above, at_least = ranks[..., 0], ranks[..., 1]
@@ -121,18 +133,77 @@ class ConformalClassifier(ClassifierMixin, Versioned):
         check_is_fitted(self, "classes_")
         wanted = self.significance if significance is None else significance
         levels = check_fractions(wanted, "significance")
-        p_values = self.predict_p(X)
-        warn_of_too_few_rows(
-            levels, self.class_count_, self.classes_, self.class_conditional, self._row_kind
-        )
-        return prediction_sets(p_values, levels, self.forced)
+        rows, ranks, p_values = self._answer(X)
+        sets = self._sets(rows, ranks, p_values, levels)
+        return with_classes(sets, self.classes_)
 
     def predict(self, X: ArrayLike) -> Labels:
-        """The label with the largest p-value; of several, the first in ``classes_``."""
-        best = self.predict_p(X).argmax(axis=1)
-        return self.classes_[best]
+        """The label with the largest p-value.
+
+        Of several, it is the commonest among identical labelled rows, and then the largest class.
+        """
+        rows, _, p_values = self._answer(X)
+        return self.classes_[self._best(rows, p_values)]
 
     def predict_confidence(self, X: ArrayLike) -> tuple[Floats, Floats]:
         """Confidence (1 − the second largest p-value) and credibility (the largest)."""
-        ordered = np.sort(self.predict_p(X), axis=1)
+        ordered = np.sort(self._answer(X)[2], axis=1)
         return 1 - ordered[:, -2], ordered[:, -1]
+
+    def _answer(self, X: ArrayLike) -> tuple[Any, Ints, Floats]:
+        """The rows as they are hashed, their ranks and their p-values."""
+        check_is_fitted(self, "classes_")
+        rows, ranks = self._rank(X)
+        self._warn_of_tied_labels(ranks)
+        return rows, ranks, self._p_values(ranks, self._draw_tau(rows))
+
+    def _sets(self, rows: Any, ranks: Ints, p_values: Floats, levels: Floats) -> Bools:
+        warn_of_too_few_rows(
+            levels, self.class_count_, self.classes_, self.class_conditional, self._row_kind
+        )
+        self._warn_of_shared_tau(rows, ranks, levels)
+        sets = prediction_sets(p_values, levels)
+        if self.forced:
+            sets[np.arange(len(sets)), self._best(rows, p_values)] = True
+        return sets
+
+    def _best(self, rows: Any, p_values: Floats) -> Ints:
+        tied = p_values >= p_values.max(axis=1, keepdims=True) * (1 - LEVEL_ROUNDING)
+        if tied.sum() == len(tied):
+            return tied.argmax(axis=1)
+        hashes, codes = self._labelled()
+        copies = count_copies(hashes, codes, len(self.classes_), hash_any_rows(rows))
+        order = class_precedence(codes, len(self.classes_))
+        return order[np.where(tied, copies, -1)[:, order].argmax(axis=1)]
+
+    def _warn_of_tied_labels(self, ranks: Ints) -> None:
+        """Warn if most rows' two best labels tie with each other, and with most labelled rows."""
+        low, high = self._bounds(ranks)
+        n_blind = np.count_nonzero(np.sort(high, axis=1)[:, -2] - low.max(axis=1) > 0.5)
+        if n_blind > len(ranks) / 2 and self.class_count_.sum() >= 2 * _FEW_ROWS:
+            warnings.warn(
+                f"The scores cannot tell the rows apart: for {n_blind} of {len(ranks)} new rows, "
+                f"two labels tie with most of the {self._row_kind}. The sets are valid, but say "
+                f"little. {self._better_scoring()}",
+                stacklevel=4,
+            )
+
+    def _warn_of_shared_tau(self, rows: Any, ranks: Ints, levels: Floats) -> None:
+        """Warn if one τ decides whether a label is in the sets of many identical rows."""
+        low, high = self._bounds(ranks)
+        hinges = (low[..., None] < levels) & (levels < high[..., None])
+        hinges = hinges.any(axis=-1) & (high - low >= _LARGE_SHARE)
+        if not (self.randomized and hinges.any()):
+            return
+        hashes, codes = self._labelled()
+        copies = hinges * count_copies(hashes, codes, len(self.classes_), hash_any_rows(rows))
+        sizes = np.bincount(codes, minlength=len(self.classes_))
+        shares = copies / np.maximum(sizes if self.class_conditional else len(codes), 1)
+        if (share := shares[copies >= _FEW_ROWS].max(initial=0)) >= _LARGE_SHARE:
+            warnings.warn(
+                "Identical rows share their tie-break τ, and there are so few distinct rows that "
+                f"one τ decides for {share:.0%} of them. The error rate is the significance level "
+                "on average over seeds, but can be far from it for this one. Use randomized=False, "
+                "or give predict_p your own tau, drawn afresh for each row.",
+                stacklevel=4,
+            )

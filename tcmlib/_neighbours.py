@@ -9,46 +9,15 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
 
 from tcmlib._core.blocks import map_blocks
+from tcmlib._core.compiled import compiled
+from tcmlib._core.distances import METRICS, distances, few_rows, rough_centre
 from tcmlib._core.types import Floats, Ints
 
 Singles = NDArray[np.float32]
-
-# SciPy's metrics that depend on the pair alone, with scikit-learn's spellings.
-METRICS = {"l1": "cityblock", "l2": "euclidean", "manhattan": "cityblock"} | {
-    name: name
-    for name in (
-        "braycurtis",
-        "canberra",
-        "chebyshev",
-        "cityblock",
-        "correlation",
-        "cosine",
-        "euclidean",
-        "hamming",
-        "jaccard",
-        "sqeuclidean",
-    )
-}
-
-
-def distances(A: Floats, B: Floats, metric: str) -> Floats:
-    """Every distance from a row of A to a row of B, measured directly."""
-    result = cdist(A, B, METRICS[metric])
-    if np.isnan(result).any():
-        raise ValueError(f"The {metric} distance is undefined for some rows, such as all zeros.")
-    return result
-
-
-def rough_centre(X: Floats) -> Floats:
-    """A middling value from each column. Less this, a constant column is exactly 0."""
-    sample = np.sort(X[:: len(X) // 64 + 1], axis=0)
-    return sample[len(sample) // 2]
 
 
 class Pairs(NamedTuple):
@@ -62,7 +31,7 @@ class Pairs(NamedTuple):
     order: Ints
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def pair_distance(pairs: Pairs, query: int, column: int) -> float:
     """The exact distance of one pair."""
     row = pairs.order[column]
@@ -74,7 +43,7 @@ def pair_distance(pairs: Pairs, query: int, column: int) -> float:
     return np.sqrt(total)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _lift(X: Floats, order: Ints, centre: Floats, scale: float, as_query: bool) -> Singles:
     """Rows in a form whose inner product is a squared distance less its worst rounding error."""
     width = X.shape[1]
@@ -86,6 +55,7 @@ def _lift(X: Floats, order: Ints, centre: Floats, scale: float, as_query: bool) 
             value = (X[row, feature] - centre[feature]) * scale
             norm += value * value
             lifted[position, feature] = factor * value
+        # Each of the sum's terms may round by 2⁻²³, and 1e-30 covers all that underflows.
         norm = norm * (1 - (width + 8) * 2.0**-23) - 1e-30
         if not norm < 1e30:  # Too far out for single precision: rule none of its pairs out.
             lifted[position] = 0
@@ -95,7 +65,7 @@ def _lift(X: Floats, order: Ints, centre: Floats, scale: float, as_query: bool) 
     return lifted
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _search(pairs: Pairs, starts: Ints, own_rows: Ints, k: int) -> Floats:
     nearest = np.full((len(pairs.floor), len(starts) - 1, k), np.inf)
     for query in range(len(pairs.floor)):
@@ -129,9 +99,10 @@ class NeighbourIndex:
         self.codes, self.metric = codes, METRICS[metric]
         self.order = np.argsort(codes, kind="stable")
         self.starts = np.append(0, np.cumsum(np.bincount(codes, minlength=n_classes)))
+        # A block's bounds take 16 MB at most, and more than 512 rows gain the product nothing.
         self.block_size = int(np.clip(2**22 // len(X), 16, 512))
         self._centre = rough_centre(self.X)
-        spread = np.abs(self.X[:: len(X) // 64 + 1] - self._centre).mean()
+        spread = np.abs(few_rows(self.X) - self._centre).mean()
         self.scale = float(1 / spread) if spread > 1e-150 else 1.0
 
     def __reduce__(self) -> tuple[type, tuple[Floats, Ints, int, str]]:
@@ -184,7 +155,11 @@ class NeighbourIndex:
         return _search(self.pairs(self.X[rows]), self.starts, rows, k)
 
     def _tree_pays(self, n_queries: int) -> bool:
-        """With few columns, a tree answers in logarithmic time."""
+        """With few columns, a tree answers in logarithmic time.
+
+        Each column doubles the rows that a tree needs to win, and it takes some queries to
+        repay building one.
+        """
         n_rows, width = self.X.shape
         return self.metric == "euclidean" and n_rows >= 2 ** (width + 8) and n_queries >= 256
 
@@ -204,46 +179,3 @@ class NeighbourIndex:
 
 def _query_tree(tree: KDTree, k: int, queries: Floats) -> Floats:
     return tree.query(queries, k)[0].reshape(len(queries), k)
-
-
-@njit(cache=True, nogil=True)
-def ratio(near: float, far: float) -> float:
-    """``near / far``, where 0/0 is 1, x/0 is ∞, and ∞ over anything is ∞."""
-    if far == 0:
-        return 1.0 if near == 0 else np.inf
-    return near if near == np.inf else near / far
-
-
-@njit(cache=True, nogil=True)
-def ratios(near: Floats, far: Floats) -> Floats:
-    """:func:`ratio` of two vectors."""
-    return np.array([ratio(near[row], far[row]) for row in range(len(near))])
-
-
-def mean_distance(nearest: Floats) -> Floats:
-    """The mean along the last axis of the distances that exist; ∞ if none does."""
-    present = np.isfinite(nearest)
-    counts = present.sum(axis=-1)
-    totals = np.where(present, nearest, 0).sum(axis=-1)
-    return np.divide(totals, counts, out=np.full(totals.shape, np.inf), where=counts > 0)
-
-
-def split_sides(nearest: Floats, codes: Ints) -> Floats:
-    """From neighbours by class to shape (n, 2, k): those with the row's label, and the others."""
-    n_rows, _, k = nearest.shape
-    own = (np.arange(n_rows), codes)
-    others = nearest.copy()
-    others[own] = np.inf
-    return np.stack([nearest[own], np.sort(others.reshape(n_rows, -1), axis=1)[:, :k]], axis=1)
-
-
-def side_scores(sides: Floats) -> Floats:
-    """The k-NN nonconformity of each row, from :func:`split_sides`."""
-    return ratios(mean_distance(sides[:, 0]), mean_distance(sides[:, 1]))
-
-
-def label_scores(nearest: Floats) -> Floats:
-    """The k-NN nonconformity of each row under each label, of shape (n, n_classes)."""
-    n_rows, n_classes, _ = nearest.shape
-    tried = (np.full(n_rows, code) for code in range(n_classes))
-    return np.column_stack([side_scores(split_sides(nearest, codes)) for codes in tried])

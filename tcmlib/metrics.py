@@ -1,21 +1,24 @@
 """How good prediction sets are.
 
 ``sets`` is boolean, of shape (n_rows, n_classes), as ``predict_set`` returns it. With a last
-axis of significance levels, a rate has one value a level. ``classes`` names the columns; it
-may be left out when every class occurs in ``y_true``. All rates are fractions.
+axis of significance levels, a rate has one value a level. ``classes`` names the columns. It
+may be left out for an array just as a classifier returned it, or when every class occurs in
+``y_true``. All rates are fractions.
 """
 
+import warnings
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.utils import column_or_1d
+from sklearn.utils import check_consistent_length, column_or_1d
 
+from tcmlib._core.answers import classes_of
 from tcmlib._core.estimators import last_step
 from tcmlib._core.levels import check_fractions, prediction_sets
-from tcmlib._core.types import Bools, Labels
+from tcmlib._core.types import Bools, Ints, Labels
 
 __all__ = [
     "calibration_deviation",
@@ -26,8 +29,10 @@ __all__ = [
     "efficiency",
     "empty_rate",
     "error_rate",
+    "false_share",
     "mean_set_size",
     "performance",
+    "pooled_precision",
     "prediction_sets",
     "set_scorer",
     "set_summary",
@@ -45,12 +50,33 @@ def _check_sets(sets: ArrayLike) -> Bools:
     return array.astype(bool, copy=False)
 
 
-def _classes(y_true: ArrayLike, classes: ArrayLike | None) -> Labels:
-    return np.unique(np.asarray(y_true)) if classes is None else np.asarray(classes)
+def _classes(y_true: ArrayLike, sets: Bools, classes: ArrayLike | None) -> Labels:
+    if classes is not None:
+        return np.asarray(classes)
+    seen, numbers = np.unique(np.asarray(y_true)), np.arange(sets.shape[1])
+    known = classes_of(sets)
+    # Labels wholly unlike the classifier's are the same classes under other names.
+    if known is not None and (len(seen) != len(numbers) or pd.Index(seen).isin(known).any()):
+        return known
+    if len(seen) == len(numbers):
+        return seen
+    if seen.dtype == bool and len(numbers) == 2:
+        return np.array([False, True])
+    if seen.dtype.kind not in "iuf" or not np.isin(seen, numbers).all():
+        return seen
+    if 0 not in seen:  # They might as well be numbered from 1.
+        warnings.warn(
+            f"y_true lacks a class, so the classes are taken to be {numbers.tolist()}. "
+            "Pass classes=model.classes_ to be sure.",
+            stacklevel=4,
+        )
+    return numbers
 
 
-def _holds_truth(y_true: ArrayLike, sets: ArrayLike, classes: ArrayLike | None) -> Bools:
-    labels, array, columns = column_or_1d(y_true), _check_sets(sets), _classes(y_true, classes)
+def _codes(y_true: ArrayLike, array: Bools, classes: ArrayLike | None) -> Ints:
+    """Each row's own column, or −1 for a label that the classifier does not know."""
+    labels = column_or_1d(y_true)
+    columns = _classes(labels, array, classes)
     if len(labels) != len(array):
         raise ValueError(f"There are {len(labels)} labels for {len(array)} sets.")
     if len(columns) != array.shape[1]:
@@ -61,7 +87,12 @@ def _holds_truth(y_true: ArrayLike, sets: ArrayLike, classes: ArrayLike | None) 
     codes = pd.Index(columns).get_indexer(labels)
     if (codes < 0).all():
         raise ValueError(f"No label in y_true is one of the classes {columns.tolist()}.")
-    # No set holds a label that the classifier does not know.
+    return codes
+
+
+def _holds_truth(y_true: ArrayLike, sets: ArrayLike, classes: ArrayLike | None) -> Bools:
+    array = _check_sets(sets)
+    codes = _codes(y_true, array, classes)
     holds = array[np.arange(len(array)), codes]
     holds[codes < 0] = False
     return holds
@@ -126,10 +157,72 @@ def class_precision(
 ) -> pd.Series:
     """For each class, accuracy among the rows given that label alone; NaN if there are none."""
     array = _one_level(sets)
-    right = _holds_truth(y_true, array, classes)[:, None]
     alone = array & (_sizes(array) == 1)[:, None]
-    index = pd.Index(_classes(y_true, classes), name="class")
-    return pd.Series(_share(right, alone), index=index, name="precision")
+    return pooled_precision(y_true, alone, _classes(y_true, array, classes))
+
+
+def _tally_lists(
+    y_true: ArrayLike, lists: ArrayLike, classes: ArrayLike | None, per_class: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """How often each row is listed wrongly, and how often at all: by class, or in one column."""
+    array = _one_level(lists)
+    columns = pd.Index(_classes(y_true, array, classes), name="class")
+    is_own = _codes(y_true, array, columns)[:, None] == np.arange(len(columns))
+    wrong, listed = (pd.DataFrame(marks, columns=columns) for marks in (array & ~is_own, array))
+    return (wrong, listed) if per_class else (wrong.sum(axis=1), listed.sum(axis=1))
+
+
+def false_share(
+    y_true: ArrayLike,
+    lists: ArrayLike,
+    classes: ArrayLike | None = None,
+    *,
+    batches: ArrayLike | None = None,
+    per_class: bool = True,
+) -> Any:
+    """The share of wrong rows in each class's list, or 0 if it is empty.
+
+    Conformal selection keeps the mean of this at or below 1 − preset.
+
+    Parameters
+    ----------
+    y_true, classes : array-like
+        As elsewhere.
+    lists : array-like of bool, of shape (n_rows, n_classes)
+        As ``select`` returns them. Unlike in a set, an abstention has no true entry.
+    batches : array-like of shape (n_rows,), optional
+        The batch of each row, to average over several. By default all are one batch.
+    per_class : bool, default=True
+        Give a Series by class. Otherwise one number, for all the lists together.
+
+    Examples
+    --------
+    >>> lists = [[1, 0], [1, 0], [0, 0], [1, 0]]
+    >>> false_share(list("abba"), lists, batches=[1, 1, 2, 2]).to_dict()
+    {'a': 0.25, 'b': 0.0}
+    """
+    wrong, listed = _tally_lists(y_true, lists, classes, per_class)
+    batch = np.zeros(len(listed)) if batches is None else column_or_1d(batches)
+    check_consistent_length(listed, batch)
+    share = (wrong.groupby(batch).sum() / listed.groupby(batch).sum().clip(lower=1)).mean()
+    return share.rename("false_share") if per_class else float(share)
+
+
+def pooled_precision(
+    y_true: ArrayLike, lists: ArrayLike, classes: ArrayLike | None = None, *, per_class: bool = True
+) -> Any:
+    """The share of right rows in each class's list, over all batches together; NaN if it is empty.
+
+    Empty batches do not count here, so this can fall short of a preset that :func:`false_share`
+    meets. The arguments are the same.
+
+    >>> pooled_precision(list("abba"), [[1, 0], [1, 0], [0, 0], [1, 0]]).round(2).to_dict()
+    {'a': 0.67, 'b': nan}
+    """
+    wrong, listed = (counts.sum() for counts in _tally_lists(y_true, lists, classes, per_class))
+    with np.errstate(invalid="ignore"):
+        precision = (listed - wrong) / listed
+    return precision.rename("precision") if per_class else float(precision)
 
 
 def _outcomes(y_true: ArrayLike, sets: Bools, classes: ArrayLike | None) -> dict[str, Any]:
@@ -193,6 +286,8 @@ _SCORES = {
 
 def _score(name: str, levels: ArrayLike | None, model: Any, X: Any, y: ArrayLike) -> float:
     model, X = last_step(model, X)
+    if levels is not None and hasattr(model, "preset"):
+        levels = 1 - np.asarray(levels)
     sets = model.predict_set(X) if levels is None else model.predict_set(X, levels)
     return float(np.mean(_SCORES[name](y, sets, model.classes_)))
 
@@ -205,7 +300,8 @@ def set_scorer(name: str, significance: ArrayLike | None = None) -> Any:
     name : {"certain", "performance", "error", "uncertain", "empty", "mean_size"}
         The last four are negated, since scikit-learn maximises.
     significance : float or list of float, optional
-        The level, or levels to average over. The default is the classifier's own.
+        The level, or levels to average over. The default is the classifier's own. One that takes
+        a preset is given 1 − significance.
     """
     if name not in _SCORES:
         raise ValueError(f"No scorer is named {name!r}. Choose from: {', '.join(_SCORES)}.")

@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.utils import check_scalar, check_X_y
 from sklearn.utils.multiclass import unique_labels
 
+from tcmlib._core.answers import with_classes
 from tcmlib._core.types import Floats
 from tcmlib.tcm import TCMClassifier
 
@@ -44,6 +45,7 @@ def online_p_values(tcm: TCMClassifier, X: ArrayLike, y: ArrayLike, n_initial: i
     p_values = []
     # predict_p and partial_fit, less their checks, which would take longer than the work.
     for row, label in zip(rows[n_initial:, None], labels[n_initial:, None], strict=True):
-        p_values.append(machine._p_values(machine._ranks(row, row), machine._draw_tau(row)))
+        ranks = machine._bag.ranks(row, machine.class_conditional, machine.n_jobs)
+        p_values.append(machine._p_values(ranks, machine._draw_tau(row)))
         machine._learn(row, label, classes)
-    return np.concatenate(p_values)
+    return with_classes(np.concatenate(p_values), classes)

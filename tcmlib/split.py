@@ -1,24 +1,24 @@
 """The split conformal classifier."""
 
-import math
-from numbers import Real
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import _safe_indexing, check_scalar
-from sklearn.utils.multiclass import check_classification_targets, unique_labels
-from sklearn.utils.validation import validate_data
+from sklearn.utils import Tags, _safe_indexing
 
-from tcmlib._conformal import ConformalClassifier, require_two_classes
-from tcmlib._core.estimators import scores_by_label, seeded_clone
-from tcmlib._core.randomness import draw_seed
+from tcmlib._conformal import ConformalClassifier
+from tcmlib._core.estimators import with_input_of
+from tcmlib._core.held_out import for_estimator, scores_by_class, train_and_hold_out
+from tcmlib._core.levels import check_fraction
+from tcmlib._core.randomness import Hashes, draw_seed
 from tcmlib._core.ranks import SortedScores, tie_band
+from tcmlib._core.rows import check_columns, check_labelled_rows, hash_any_rows
+from tcmlib._core.storage import all_or_nothing
 from tcmlib._core.types import Floats, Ints
 
 __all__ = ["SplitConformalClassifier"]
@@ -35,14 +35,16 @@ class SplitConformalClassifier(ConformalClassifier):
     estimator : classifier, optional
         Scaled logistic regression by default. Wrap a fitted one in
         ``sklearn.frozen.FrozenEstimator``: every row given to ``fit`` then calibrates, and
-        must be new to it. A label's score is 1 − its probability, or the best rival's lead in
-        ``decision_function``. A pipeline may take a DataFrame with text columns.
+        must be new to it. Labels are ranked by their probability, however small, or else by
+        the best rival's lead in ``decision_function``. The rows may be whatever the estimator
+        takes: texts, images, sparse matrices, or tables with text or missing values.
     significance : float, default=0.05
         The allowed error rate ε.
     calibration_size : float, default=0.25
         The share of rows held out, at random.
     randomized, forced, class_conditional : bool
-        As in :class:`~tcmlib.TCMClassifier`.
+        As in :class:`~tcmlib.TCMClassifier`. Identical rows share a tie-break here too, so turn
+        ``randomized`` off when there are few distinct rows.
     random_state : int, RandomState or None, default=0
         Seeds the split, the tie-break and an unseeded estimator.
 
@@ -58,12 +60,15 @@ class SplitConformalClassifier(ConformalClassifier):
     Examples
     --------
     >>> from sklearn.datasets import load_iris
+    >>> from sklearn.model_selection import train_test_split
     >>> X, y = load_iris(return_X_y=True)
-    >>> SplitConformalClassifier().fit(X[1:], y[1:]).predict_set(X[:1])
-    array([[ True, False, False]])
+    >>> X_train, X_new, y_train, y_new = train_test_split(X, y, random_state=0)
+    >>> SplitConformalClassifier().fit(X_train, y_train).predict_set(X_new[:1])
+    array([[False, False,  True]])
     """
 
     _row_kind = "calibration rows"
+    _format_version = 2
 
     def __init__(
         self,
@@ -83,64 +88,61 @@ class SplitConformalClassifier(ConformalClassifier):
         self.class_conditional = class_conditional
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on some rows, unless the estimator is frozen, and calibrate on the rest."""
         self._check_settings()
-        size = self.calibration_size
-        check_scalar(
-            size, "calibration_size", Real, min_val=0, max_val=1, include_boundaries="neither"
-        )
-        numbers, labels = validate_data(self, _text_as_numbers(X), y, dtype=np.float64)
-        check_classification_targets(labels)
-        rows = _for_estimator(X, numbers)
-        self._seed = draw_seed(self.random_state)
-        if isinstance(self.estimator, FrozenEstimator):
-            estimator, held_out = self.estimator, np.arange(len(labels))
-            unique_labels(estimator.classes_, labels)  # Refuses text labels beside numbers.
-        else:
-            require_two_classes(np.unique(labels))
-            # Not stratified: that would make calibration rows and new rows differ in kind.
-            order = np.random.default_rng(self._seed).permutation(len(labels))
-            held_out, training = np.split(order, [math.ceil(size * len(labels))])
-            require_two_classes(np.unique(labels[training]), "the part left for training")
-            estimator = self.estimator
-            if estimator is None:
-                estimator = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-            estimator = seeded_clone(estimator, self._seed)
-            estimator.fit(_safe_indexing(rows, training), labels[training])
-        self.estimator_, self.classes_ = estimator, np.union1d(estimator.classes_, labels)
-        self._codes = np.searchsorted(self.classes_, labels[held_out])
+        share = check_fraction(self.calibration_size, "calibration_size", strict=True)
+        rows, labels = check_labelled_rows(self, for_estimator(X), y)
+        estimator = self.estimator
+        if estimator is None:
+            estimator = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+        self._seed, self._rank_small = draw_seed(self.random_state), True
+        self.estimator_, held_out = train_and_hold_out(estimator, rows, labels, share, self._seed)
+        self.classes_ = np.union1d(self.estimator_.classes_, labels)
+        codes = np.searchsorted(self.classes_, labels)
+        self._codes = codes[held_out]
         scores = self._score(_safe_indexing(rows, held_out))
         self._scores = scores[np.arange(len(held_out)), self._codes]
         self.class_count_ = np.bincount(self._codes, minlength=len(self.classes_))
+        self._hashes_and_codes = hash_any_rows(_text_as_numbers(rows)), codes
         return self
 
     def _score(self, rows: Any) -> Floats:
-        known = scores_by_label(self.estimator_, rows)
-        # A label that the estimator never saw is as strange as can be.
-        scores = np.full((len(known), len(self.classes_)), np.inf)
-        scores[:, np.searchsorted(self.classes_, self.estimator_.classes_)] = known
-        return scores
+        return scores_by_class(self.estimator_, rows, self.classes_, rank_small=self._rank_small)
 
-    def _as_numbers(self, X: ArrayLike) -> Floats:
-        return validate_data(self, _text_as_numbers(X), reset=False, dtype=np.float64)
+    def _identify(self, X: ArrayLike) -> Any:
+        check_columns(self, X)
+        return _text_as_numbers(for_estimator(X))
 
-    def _ranks(self, X: Any, numbers: Floats) -> Ints:
-        low, high = tie_band(self._score(_for_estimator(X, numbers)))
+    def _rank(self, X: ArrayLike) -> tuple[Any, Ints]:
+        low, high = tie_band(self._score(for_estimator(X)))
         calibration = SortedScores(self._scores, self._codes, len(self.classes_))
-        return calibration.ranks(low, high, self.class_conditional)
+        return self._identify(X), calibration.ranks(low, high, self.class_conditional)
 
+    def _labelled(self) -> tuple[Hashes, Ints]:
+        return self._hashes_and_codes
 
-def _for_estimator(X: Any, numbers: Floats) -> Any:
-    """A DataFrame goes through as it is, so that a pipeline can pick columns by name."""
-    return X if isinstance(X, pd.DataFrame) else numbers
+    def _better_scoring(self) -> str:
+        return "Try an estimator with finer scores, such as LogisticRegression."
+
+    def __sklearn_tags__(self) -> Tags:
+        return with_input_of(self.estimator, super().__sklearn_tags__())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_scores" in state and "_rank_small" not in state:
+            # Format 1 kept 1 − p alone, so new rows must go on being scored that way.
+            self._rank_small = False
+            self._hashes_and_codes = np.empty(0, np.uint64), self._codes
 
 
 def _text_as_numbers(X: Any) -> Any:
-    """Stand a hash in for each text cell, for the checks and for drawing τ."""
+    """Stand pandas' hash in for each text cell of a DataFrame. Stored models' τ rests on it."""
     if not isinstance(X, pd.DataFrame):
         return X
     numbers = X.copy(deep=False)
     for name in X.select_dtypes(exclude=["number", "bool"]):
-        numbers[name] = pd.util.hash_pandas_object(X[name], index=False).to_numpy()
+        with suppress(TypeError):  # pandas cannot hash a list or a dict in a cell.
+            numbers[name] = pd.util.hash_pandas_object(X[name], index=False).to_numpy()
     return numbers

@@ -1,18 +1,41 @@
-"""The transductive confidence machine."""
+"""The transductive confidence machine.
+
+The whole method is one loop. Everything else here keeps it exact while making it fast.
+
+>>> def p_values(measure, X, y, new_row, tau):
+...     p = []
+...     for label in np.unique(y):
+...         # Suppose that the new row has this label, and score the extended bag.
+...         scores = measure(np.vstack([X, new_row]), np.append(y, label))
+...         stranger = np.sum(scores > scores[-1])
+...         tied = np.sum(scores == scores[-1])  # The new row is one of these.
+...         p.append((stranger + tau * tied) / len(scores))
+...     return p
+
+The prediction set holds the labels whose p-value exceeds ε. The classifier agrees:
+
+>>> X, y = np.random.default_rng(0).normal(size=(31, 2)), np.arange(30) % 3
+>>> tcm = TCMClassifier(KNNMeasure()).fit(X[:30], y)
+>>> tcm.predict_p(X[30:], tau=0.5)[0].tolist() == p_values(KNNMeasure(), X[:30], y, X[30], 0.5)
+True
+"""
 
 from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import clone
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
-from tcmlib._conformal import ConformalClassifier, require_two_classes
-from tcmlib._core.randomness import draw_seed
+from tcmlib._conformal import ConformalClassifier
+from tcmlib._core.estimators import seeded_clone
+from tcmlib._core.randomness import Hashes, draw_seed
+from tcmlib._core.rows import hash_any_rows, require_two_classes
+from tcmlib._core.storage import all_or_nothing
 from tcmlib._core.types import Floats, Ints, Labels
-from tcmlib.measures._bag import Bag
+from tcmlib.measures._fast.bag import Bag
+from tcmlib.measures._fast.choice import prepare_bag
 from tcmlib.measures.base import Measure, as_measure
 from tcmlib.measures.knn import KNNMeasure
 
@@ -41,6 +64,9 @@ class TCMClassifier(ConformalClassifier):
         The allowed error rate ε.
     randomized : bool, default=True
         Break ties at random, which makes the error probability exactly ε, not at most ε.
+        Identical rows share their random number. With few distinct rows, the error rate is then
+        ε only on average over seeds, and ``predict_set`` warns. Turn this off for a rate of at
+        most ε, or give ``predict_p`` your own ``tau``, drawn afresh for each row.
     forced : bool, default=False
         Put the best label in every set, so that none is empty.
     class_conditional : bool, default=False
@@ -49,7 +75,7 @@ class TCMClassifier(ConformalClassifier):
     random_state : int, RandomState or None, default=0
         Seeds the tie-break.
     n_jobs : int, optional
-        Workers: threads for the six built-in measures, processes for others.
+        Workers: threads for the built-in measures, processes for others.
 
     Attributes
     ----------
@@ -88,10 +114,12 @@ class TCMClassifier(ConformalClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Keep the labelled rows, and prepare the measure's fast path."""
         return self._start(X, y, declared=None)
 
+    @all_or_nothing
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Add labelled rows after the present ones. The result equals a refit.
 
@@ -124,10 +152,11 @@ class TCMClassifier(ConformalClassifier):
             bag = self._bag.with_more(all_rows, codes)
         else:
             all_labels = np.concatenate([self._bag.labels, labels])
-            bag = self.measure_._prepare(all_rows, all_labels, classes, self.n_jobs)
+            bag = prepare_bag(self.measure_, all_rows, all_labels, classes, self.n_jobs)
         self._declared = declared
         return self._adopt(bag)
 
+    @all_or_nothing
     def unlearn(self, row_positions: ArrayLike) -> Self:
         """Forget training rows. The result equals a refit without them.
 
@@ -155,21 +184,21 @@ class TCMClassifier(ConformalClassifier):
             bag = self._bag.with_only(keep)
         else:
             rows, labels = self._bag.X[keep], self._bag.labels[keep]
-            bag = self.measure_._prepare(rows, labels, classes, self.n_jobs)
-        self._room = bag.X
+            bag = prepare_bag(self.measure_, rows, labels, classes, self.n_jobs)
+        self._row_buffer = bag.X
         return self._adopt(bag)
 
     def _start(self, X: ArrayLike, y: ArrayLike, declared: Labels | None) -> Self:
         self._check_settings()
-        measure = clone(as_measure(KNNMeasure() if self.measure is None else self.measure))
+        measure = as_measure(KNNMeasure() if self.measure is None else self.measure)
+        measure = seeded_clone(measure, 0)  # A measure must be a function of the bag alone.
         rows, labels = check_X_y(X, y, dtype=np.float64, order="C", copy=True, estimator=self)
         check_classification_targets(labels)
         measure._check(len(rows))
-        bag = measure._prepare(rows, labels, _settle_classes(labels, declared), self.n_jobs)
+        bag = prepare_bag(measure, rows, labels, _settle_classes(labels, declared), self.n_jobs)
         seed = draw_seed(self.random_state)
-        # Nothing is stored until here, so a refit that fails leaves the earlier model whole.
         validate_data(self, X, skip_check_array=True)
-        self.measure_, self._declared, self._room, self._seed = measure, declared, rows, seed
+        self.measure_, self._declared, self._row_buffer, self._seed = measure, declared, rows, seed
         return self._adopt(bag)
 
     def _adopt(self, bag: Bag) -> Self:
@@ -181,31 +210,43 @@ class TCMClassifier(ConformalClassifier):
         """The training rows and then these. Spare room saves copying them all each time."""
         used = len(self._bag.X)
         needed = used + len(rows)
-        if needed > len(self._room):
-            self._room = np.empty((needed + used // 4, rows.shape[1]))
-            self._room[:used] = self._bag.X
-        self._room[used:needed] = rows
-        return self._room[:needed]
+        if needed > len(self._row_buffer):
+            self._row_buffer = np.empty((needed + used // 4, rows.shape[1]))
+            self._row_buffer[:used] = self._bag.X
+        self._row_buffer[used:needed] = rows
+        return self._row_buffer[:needed]
 
-    def _as_numbers(self, X: ArrayLike) -> Floats:
+    def _identify(self, X: ArrayLike) -> Floats:
         return validate_data(self, X, reset=False, dtype=np.float64, order="C")
 
-    def _ranks(self, X: Any, numbers: Floats) -> Ints:
-        return self._bag.ranks(numbers, self.class_conditional, self.n_jobs)
+    def _rank(self, X: ArrayLike) -> tuple[Floats, Ints]:
+        rows = self._identify(X)
+        return rows, self._bag.ranks(rows, self.class_conditional, self.n_jobs)
+
+    def _labelled(self) -> tuple[Hashes, Ints]:
+        return hash_any_rows(self._bag.X), self._bag.codes
+
+    def _better_scoring(self) -> str:
+        names = {"NaiveBayesMeasure": "nb", "RidgeMeasure": "ridge"}
+        names.pop(type(self.measure_).__name__, None)
+        options = " or ".join(f"{name} ({short})" for name, short in names.items())
+        return f"Try other parameters; or, with few distinct rows, {options}."
 
     def __getstate__(self) -> dict[str, Any]:
         # Only the examples are stored, so a later release is free to change its fast paths.
         state = super().__getstate__()
         if bag := state.pop("_bag", None):
-            del state["_room"]
+            del state["_row_buffer"]
             state["_examples"] = (bag.X, bag.labels)
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if examples := self.__dict__.pop("_examples", None):
-            self._room, labels = np.array(examples[0]), examples[1]
-            self._adopt(self.measure_._prepare(self._room, labels, self.classes_, self.n_jobs))
+            self._row_buffer, labels = np.array(examples[0]), examples[1]
+            self._adopt(
+                prepare_bag(self.measure_, self._row_buffer, labels, self.classes_, self.n_jobs)
+            )
 
 
 def _settle_classes(labels: Labels, declared: Labels | None, where: str = "y") -> Labels:

@@ -6,14 +6,16 @@ from hypothesis import strategies as st
 
 from tcmlib import TCMClassifier
 from tcmlib.measures import (
-    MEASURES,
+    ALL_MEASURES,
     KNNMeasure,
     PerceptronMeasure,
+    RidgeMeasure,
     SVMMeasure,
 )
 
-SIX = {name: kind() for name, kind in MEASURES.items()}
-VARIANTS = SIX | {
+BUILT_IN = {name: kind() for name, kind in ALL_MEASURES.items()}
+VARIANTS = BUILT_IN | {
+    "ridge-light": RidgeMeasure(gamma=0.05, alpha=1e-4),
     "knn-1": KNNMeasure(1),
     "knn-50": KNNMeasure(50),
     "knn-manhattan": KNNMeasure(2, metric="manhattan"),

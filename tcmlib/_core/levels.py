@@ -2,12 +2,22 @@
 
 import math
 import warnings
-from typing import Any
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any, TypeGuard
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.utils import check_scalar
 
+from tcmlib._core.answers import classes_of, with_classes
 from tcmlib._core.types import Bools, Floats, Ints, Labels
+
+Preset = float | Mapping[Any, float]
+
+# 1 − 0.9 is not 0.1 in binary, yet a level must act the same however it was written.
+LEVEL_ROUNDING = 1e-12
 
 
 def check_fractions(values: ArrayLike, name: str) -> Floats:
@@ -18,7 +28,8 @@ def check_fractions(values: ArrayLike, name: str) -> Floats:
     outside = array[~((array >= 0) & (array <= 1))]
     if outside.size:
         raise ValueError(
-            f"{name} must be a fraction between 0 and 1, such as 0.05 for 5%; got {outside[0]}."
+            f"{name} must be a fraction between 0 and 1, such as 0.05 for 5% or 0.95 for 95%; "
+            f"got {outside[0]}."
         )
     return array.astype(np.float64)
 
@@ -33,8 +44,36 @@ def check_fraction(value: Any, name: str, *, strict: bool = False) -> float:
     return float(fraction)
 
 
+def is_list(preset: Any) -> TypeGuard[Sequence[Any]]:
+    """Whether these are several presets to try, and not one for all classes or one for each."""
+    return isinstance(preset, list | tuple | np.ndarray) and np.ndim(preset) > 0
+
+
+def presets_by_class(preset: Preset, classes: Labels) -> list[float]:
+    """Each class's preset, from one number or from a dict by label."""
+    labels = classes.tolist()
+    by_label = isinstance(preset, Mapping | pd.Series)
+    given: dict[Any, Any] = dict(preset) if by_label else dict.fromkeys(labels, preset)  # type: ignore[arg-type]
+    if set(given) != set(labels):
+        raise ValueError(f"preset needs a value for each of {labels}; got one for {list(given)}.")
+    presets = [check_fraction(given[label], "preset") for label in labels]
+    if 0 in presets:
+        raise ValueError("preset must be above 0, such as 0.95 for 95%.")
+    return presets
+
+
+def check_positive(value: Any, name: str) -> None:
+    """Raise unless the value is a finite number above 0."""
+    check_scalar(value, name, Real)
+    if not 0 < value < np.inf:
+        raise ValueError(f"{name} must be a finite number above 0; got {value}.")
+
+
 def prediction_sets(p_values: ArrayLike, significance: ArrayLike, forced: bool = False) -> Bools:
     """The labels with p > ε. A list of levels adds a last axis; ``forced`` adds the best label.
+
+    Of labels with equal p-values it adds the first. A classifier's own ``predict_set`` knows the
+    training rows, and chooses by them.
 
     >>> prediction_sets([[0.60, 0.05], [0.02, 0.04]], 0.05)
     array([[ True, False],
@@ -44,10 +83,11 @@ def prediction_sets(p_values: ArrayLike, significance: ArrayLike, forced: bool =
     if p.ndim != 2:
         raise ValueError(f"p_values must have shape (n_rows, n_classes); got {p.shape}.")
     check_fractions(p.ravel(), "A p-value")
-    sets = np.greater.outer(p, check_fractions(significance, "significance"))
+    levels = check_fractions(significance, "significance")
+    sets = np.greater.outer(p, np.where(levels > 0, levels + LEVEL_ROUNDING, 0))
     if forced:
         sets[np.arange(len(p)), p.argmax(axis=1)] = True
-    return sets
+    return with_classes(sets, classes_of(p_values))
 
 
 def warn_of_too_few_rows(
@@ -67,5 +107,5 @@ def warn_of_too_few_rows(
         warnings.warn(
             f"significance={level:g} needs at least {needed} {kind}, but {shortage}. With fewer, "
             "the data cannot rule a label out; only the random tie-break can.",
-            stacklevel=3,
+            stacklevel=4,
         )

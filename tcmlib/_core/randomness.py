@@ -4,10 +4,10 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
+from tcmlib._core.compiled import compiled
 from tcmlib._core.types import Floats
 
 Hashes = NDArray[np.uint64]
@@ -23,7 +23,7 @@ def draw_seed(random_state: Any) -> int:
     return int(random_state if isinstance(random_state, Integral) else generator.randint(2**31 - 1))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _scramble(value: np.uint64) -> np.uint64:
     """The SplitMix64 step: every input bit flips about half of the output bits."""
     value += np.uint64(0x9E3779B97F4A7C15)
@@ -32,7 +32,7 @@ def _scramble(value: np.uint64) -> np.uint64:
     return value ^ (value >> np.uint64(31))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _hash_words(words: Hashes, salts: Hashes) -> Hashes:
     hashes = np.empty(len(words), np.uint64)
     for row in range(len(words)):
@@ -53,9 +53,3 @@ def hash_rows(X: Floats, salt: Any, *, rounded: bool) -> Hashes:
     if rounded:
         words = (words + _HALF_STEP) & _SINGLE_PRECISION
     return _hash_words(words, np.full(len(X), salt, dtype=np.uint64))
-
-
-def row_uniforms(X: Floats, seed: int, n_train: int) -> Floats:
-    """One number in (0, 1) for each row, fixed by the seed, the row and the training size."""
-    salt = np.random.SeedSequence([seed, n_train]).generate_state(1, np.uint64)[0]
-    return ((hash_rows(X, salt, rounded=True) >> np.uint64(12)) + 0.5) / 2.0**52

@@ -5,8 +5,8 @@ its own included. Divided by the number of scores, they are the p-value at τ = 
 """
 
 import numpy as np
-from numba import njit
 
+from tcmlib._core.compiled import compiled
 from tcmlib._core.types import Bools, Floats, Ints
 
 # About 1e-9. A power of two, so that no gap between scores on decimal data equals it.
@@ -21,7 +21,14 @@ def tie_band(
     return scores - slack, scores + slack
 
 
-@njit(cache=True, nogil=True)
+def merge_ties(scores: Floats) -> Floats:
+    """Give each run of scores that are equal but for rounding the value of its lowest."""
+    distinct, positions = np.unique(scores, return_inverse=True)
+    starts_run = np.append(True, distinct[1:] > tie_band(distinct[:-1])[1])
+    return distinct[starts_run][np.cumsum(starts_run) - 1][positions]
+
+
+@compiled
 def count_ranks(scores: Floats, counted: Bools, low: Floats, high: Floats) -> Ints:
     """For each row of scores, count those in the counted columns above, and from, its band."""
     ranks = np.empty((len(scores), 2), np.intp)

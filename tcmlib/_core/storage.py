@@ -1,10 +1,13 @@
-"""The format version of pickled models."""
+"""A model's state: the format version of its pickle, and updates that fail cleanly."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from sklearn.base import BaseEstimator
 
 _STAMP = "_tcmlib_format"
+_Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
 class Versioned(BaseEstimator):
@@ -24,3 +27,18 @@ class Versioned(BaseEstimator):
                 f"formats up to {self._format_version}. Upgrade tcmlib to open it."
             )
         super().__setstate__(state)
+
+
+def all_or_nothing(method: _Method) -> _Method:
+    """Leave a model as it was if the method raises. It must rebind attributes, not alter them."""
+
+    @wraps(method)
+    def restoring(self: Any, *args: Any, **kwargs: Any) -> Any:
+        before = dict(vars(self))
+        try:
+            return method(self, *args, **kwargs)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return cast(_Method, restoring)

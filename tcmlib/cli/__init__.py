@@ -1,5 +1,6 @@
 """The ``tcmlib`` command. Each subcommand is the ``command`` of the module with its name."""
 
+import io
 import sys
 import warnings
 from importlib import import_module
@@ -37,6 +38,9 @@ def _report(kind: str, message: object) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. Each warning and error is one line on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output on Windows would have an encoding with no ε, and few names.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _report("Warning", message)
         try:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tcmlib._core.randomness import Hashes, hash_rows
 from tcmlib._core.types import Floats, Ints, Labels
-from tcmlib.measures._fast.moments import encode
+from tcmlib.measures._classes import encode
 
 _LOW_HALF = np.uint64(2**32 - 1)
 

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from tcmlib._core.ranks import tie_band
 from tcmlib._core.storage import Versioned
 from tcmlib._core.types import Floats, Labels
-from tcmlib.measures._bag import Bag
 
 
 class Measure(Versioned):
@@ -28,8 +27,6 @@ class Measure(Versioned):
     >>> DistanceToMedian()([[0], [1], [5], [9]], ["a", "a", "a", "b"])
     array([1., 0., 4., 0.])
     """
-
-    _fast_bag: type[Bag] = Bag
 
     def nonconformity(self, X: Floats, y: Labels) -> ArrayLike:
         """The definition: one score for each row of the bag, larger for stranger rows.
@@ -78,16 +75,6 @@ class Measure(Versioned):
     def _tie_band(self, scores: Floats) -> tuple[Floats, Floats]:
         """What counts as equal to the new row's score, in each row of extended scores."""
         return tie_band(scores[:, -1])
-
-    def _prepare(self, X: Floats, y: Labels, classes: Labels, n_jobs: int | None) -> Bag:
-        codes = np.searchsorted(classes, y)
-        # A subclass with its own definition must not inherit a shortcut to another one.
-        lineage = (vars(base) for base in type(self).__mro__)
-        author = next(names for names in lineage if names.keys() & _DEFINING_METHODS)
-        return author.get("_fast_bag", Bag).build(self, X, codes, classes, n_jobs)
-
-
-_DEFINING_METHODS = {"nonconformity", "extended_scores"}
 
 
 class _FunctionMeasure(Measure):

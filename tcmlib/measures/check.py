@@ -8,7 +8,8 @@ from sklearn.utils import check_X_y
 
 from tcmlib._core.ranks import count_ranks
 from tcmlib._core.types import Floats, Ints, Labels
-from tcmlib.measures._bag import Bag
+from tcmlib.measures._fast.bag import Bag
+from tcmlib.measures._fast.choice import prepare_bag
 from tcmlib.measures.base import Measure, as_measure
 
 _N_TRIALS = 8
@@ -101,7 +102,7 @@ def _check_fast_path(measure: Measure, name: str, X: Floats, y: Labels) -> None:
     classes, codes = np.unique(y, return_inverse=True)
     held_out = min(_N_TRIALS, len(X) // 2)
     new, rows, codes = X[:held_out], X[held_out:].copy(), codes[held_out:]
-    fast = measure._prepare(rows, classes[codes], classes, None)
+    fast = prepare_bag(measure, rows, classes[codes], classes, None)
     plain = Bag(as_measure(measure.__call__), rows, codes, classes, None)
     for class_conditional in (False, True):
         got, expected = (bag.ranks(new, class_conditional, None) for bag in (fast, plain))

@@ -5,9 +5,9 @@ from numbers import Integral
 import numpy as np
 from sklearn.utils import check_scalar
 
+from tcmlib._core.distances import METRICS, distances
+from tcmlib._core.ratios import mean_distance, ratios
 from tcmlib._core.types import Floats, Labels
-from tcmlib._neighbours import METRICS, distances, mean_distance, ratios
-from tcmlib.measures._fast.knn import KNNBag
 from tcmlib.measures.base import Measure
 
 
@@ -30,8 +30,6 @@ class KNNMeasure(Measure):
     >>> KNNMeasure(n_neighbors=1)([[0], [1], [5], [7]], ["a", "a", "b", "b"]).round(2)
     array([0.2 , 0.25, 0.5 , 0.33])
     """
-
-    _fast_bag = KNNBag
 
     def __init__(self, n_neighbors: int = 3, metric: str = "euclidean") -> None:
         self.n_neighbors = n_neighbors

@@ -2,11 +2,19 @@
 
 import numpy as np
 
+from tcmlib._core.distances import rough_centre
+from tcmlib._core.ranks import ROUNDING, tie_band
 from tcmlib._core.types import Floats, Labels
-from tcmlib._neighbours import rough_centre
-from tcmlib.measures._fast.ldc import FLAT, SHRINKAGE, LDCBag, is_wide
-from tcmlib.measures._fast.moments import class_means, encode, log_odds_band
+from tcmlib.measures._classes import (
+    class_means,
+    encode,
+)
 from tcmlib.measures.base import Measure
+
+# Small enough to leave ordinary data alone, and large enough to invert to twelve digits.
+SHRINKAGE = 1e-4
+# An eigenvalue of the correlation matrix up to this size is taken for rounding error.
+FLAT = 1e-11
 
 
 class LDCMeasure(Measure):
@@ -28,8 +36,6 @@ class LDCMeasure(Measure):
     array([-17.5,  -7.5,  -7.5, -17.5])
     """
 
-    _fast_bag = LDCBag
-
     def nonconformity(self, X: Floats, y: Labels) -> Floats:
         """Score every row of a bag by the definition."""
         codes = encode(y)
@@ -43,7 +49,12 @@ class LDCMeasure(Measure):
         return np.where(is_own, -np.inf, support).max(axis=1) - support[is_own]
 
     def _tie_band(self, scores: Floats) -> tuple[Floats, Floats]:
-        return log_odds_band(scores)
+        return tie_band(scores[:, -1], absolute=ROUNDING)  # Log-odds can be 0 on paper.
+
+
+def is_wide(n_rows: int, n_columns: int, n_classes: int) -> bool:
+    """Whether a bag has too few rows for a pooled scatter of full rank."""
+    return n_rows - n_classes < n_columns
 
 
 def _principal_components(X: Floats, n_classes: int) -> tuple[Floats, Floats]:

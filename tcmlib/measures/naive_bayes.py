@@ -2,11 +2,16 @@
 
 import numpy as np
 
+from tcmlib._core.distances import rough_centre
+from tcmlib._core.ranks import ROUNDING, tie_band
 from tcmlib._core.types import Floats, Labels
-from tcmlib._neighbours import rough_centre
-from tcmlib.measures._fast.moments import class_means, encode, log_odds_band
-from tcmlib.measures._fast.naive_bayes import NaiveBayesBag, floored
+from tcmlib.measures._classes import (
+    class_means,
+    encode,
+)
 from tcmlib.measures.base import Measure
+
+VARIANCE_FLOOR = 1e-9  # The size of scikit-learn's var_smoothing.
 
 
 class NaiveBayesMeasure(Measure):
@@ -21,8 +26,6 @@ class NaiveBayesMeasure(Measure):
     array([-17.5,  -7.5,  -7.5, -17.5])
     """
 
-    _fast_bag = NaiveBayesBag
-
     def nonconformity(self, X: Floats, y: Labels) -> Floats:
         """Score every row of a bag by the definition."""
         X, codes = X - rough_centre(X), encode(y)
@@ -34,4 +37,9 @@ class NaiveBayesMeasure(Measure):
         return np.logaddexp.reduce(np.where(is_own, -np.inf, log_joint), axis=1) - log_joint[is_own]
 
     def _tie_band(self, scores: Floats) -> tuple[Floats, Floats]:
-        return log_odds_band(scores)
+        return tie_band(scores[:, -1], absolute=ROUNDING)  # Log-odds can be 0 on paper.
+
+
+def floored(variances: Floats, overall: Floats) -> Floats:
+    """Class variances, kept off 0. A column constant in the whole bag favours no class."""
+    return np.where(overall > 0, np.maximum(variances, VARIANCE_FLOOR * overall), 1.0)

@@ -8,8 +8,10 @@ from sklearn.utils import check_scalar
 
 from tcmlib._core.types import Floats, Labels
 from tcmlib.measures._canonical import in_canonical_order
-from tcmlib.measures._fast.perceptron import PerceptronBag
-from tcmlib.measures._kernels import KernelMeasure, one_against_rest
+from tcmlib.measures._classes import (
+    one_against_rest,
+)
+from tcmlib.measures._kernels import KernelMeasure
 
 
 def count_mistakes(kernel: Floats, signs: Floats, max_epochs: int) -> Floats:
@@ -49,8 +51,6 @@ class PerceptronMeasure(KernelMeasure):
     max_rows : int, default=5000
         More training rows are refused. The kernel matrix takes 8·n² bytes.
     """
-
-    _fast_bag = PerceptronBag
 
     def __init__(
         self,

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from tcmlib._core.levels import check_positive
 from tcmlib._core.ranks import tie_band
 from tcmlib._core.types import Floats, Labels
-from tcmlib.measures._fast.svm import SVMBag
-from tcmlib.measures._fast.svm_solver import solve_svm
-from tcmlib.measures._kernels import KernelMeasure, check_positive, one_against_rest
+from tcmlib.measures._classes import (
+    one_against_rest,
+)
+from tcmlib.measures._kernels import KernelMeasure
+from tcmlib.measures._svm_solver import solve_svm
 
 # About 1e-7 of the largest multiplier: a few times the error that the solver lets through.
 _SOLVER_ACCURACY = 2.0**-23
@@ -17,6 +20,9 @@ class SVMMeasure(KernelMeasure):
 
     It is 0 outside the margin, between 0 and C on it, and C inside it or beyond. With more
     than two classes, the multipliers in one machine a class, against the rest, add up.
+
+    With signs s = ±1, the multipliers α maximise ``Σα − ½·Σᵢⱼ αᵢαⱼsᵢsⱼKᵢⱼ``, subject to
+    ``0 ≤ α ≤ C`` and ``Σαs = 0``.
 
     Multipliers are not unique when the kernel matrix is singular, so its diagonal gets a
     ridge: 1e-4, or a millionth of the entry if that is more.
@@ -35,8 +41,6 @@ class SVMMeasure(KernelMeasure):
         More training rows are refused. The kernel matrix takes 8·n² bytes, and the updates
         up to twice as much again.
     """
-
-    _fast_bag = SVMBag
 
     def __init__(
         self,

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn.base import is_classifier
 
-from tcmlib._core.estimators import scores_by_label, seeded_clone
+from tcmlib._core.estimators import check_scores_readable, scores_by_label, seeded_clone
 from tcmlib._core.types import Floats, Labels
 from tcmlib.measures._canonical import in_canonical_order
 from tcmlib.measures.base import Measure, as_measure
@@ -17,10 +17,11 @@ from tcmlib.measures.base import Measure, as_measure
 class EstimatorMeasure(Measure):
     """Any scikit-learn classifier as a measure.
 
-    The classifier is fitted on the bag. A row scores 1 − the probability of its label; with
-    no probabilities, the best rival's lead in ``decision_function``; with neither, 1 for a
-    mistake. The rows are sorted by a hash and an unset ``random_state`` is fixed, so that even
-    a random forest is a function of the bag alone, and the TCM is exactly valid.
+    The classifier is fitted on the bag. A row scores 1 − the probability of its label, plus a
+    logarithm that keeps probabilities under a thousandth in order; with no probabilities, the
+    best rival's lead in ``decision_function``; with neither, 1 for a mistake. The rows are sorted
+    by a hash and an unset ``random_state`` is fixed, so that even a random forest is a function
+    of the bag alone, and the TCM is exactly valid.
 
     That is one fit for each new row and label, spread over the TCM's ``n_jobs``.
     :class:`~tcmlib.SplitConformalClassifier` needs one fit in all. A classifier that fits its
@@ -47,6 +48,7 @@ class EstimatorMeasure(Measure):
 
     def _fit_and_score(self, X: Floats, y: Labels) -> Floats:
         model = seeded_clone(self.estimator, 0).fit(X, y)
+        check_scores_readable(model, X)
         return scores_by_label(model, X)[y[:, None] == model.classes_]
 
     def _check(self, n_rows: int) -> None:

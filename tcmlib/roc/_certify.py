@@ -16,6 +16,14 @@ Otherwise it lies in a good stretch, whose ends have exactly the preset precisio
 above the stretch, and hence those inside it. Given the numbers of both, which settle the starts
 that fall inside, the test at the lower end is an exact binomial one at no more than those starts'
 parts. Any first false certificate needs one of these events, and the parts add up to the risk.
+
+A level carried from an earlier start does not spoil that count. To carry it into a good stretch, a
+run must pass every test on the way, and so those in the bad stretch just above: an earlier false
+certificate, which is counted already. Before the first, a stretch holds only its own starts' parts.
+
+The argument takes the tie-break to be independent of the rows. Here it is seeded from their counts,
+so that a fit can be repeated. With tied scores, the guarantee therefore also rests on the generator
+giving unrelated orders for different counts, which the tests check by simulation only.
 """
 
 from functools import lru_cache
@@ -28,6 +36,7 @@ from scipy.stats import nbinom
 from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.roc._hull import Ranking
 
+# Tripling keeps the starts few, as each takes a part of the risk. Sixteen outlast any dataset.
 _ERRORS_AT_START = 3 ** np.arange(16) - 1
 # The sizes that a forecast tries, as multiples of the present one.
 _GROWTH = 1.02 ** np.arange(1, 500)

@@ -1,22 +1,36 @@
 """The scikit-learn estimator: score rows that the scorer has not seen, then find thresholds."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, clone
+from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import Tags, _safe_indexing, assert_all_finite, get_tags, indexable
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils import Tags, _safe_indexing, check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tcmlib._core.randomness import draw_seed, row_uniforms
-from tcmlib._core.storage import Versioned
+from tcmlib._core.answers import labels_or_abstain, with_classes
+from tcmlib._core.estimators import refuse_pairwise_scores, seeded_clone, with_input_of
+from tcmlib._core.levels import Preset, is_list
+from tcmlib._core.randomness import draw_seed
+from tcmlib._core.rows import check_columns, check_labelled_rows, require_two_classes, row_uniforms
+from tcmlib._core.storage import Versioned, all_or_nothing
 from tcmlib._core.types import Bools, Floats, Ints, Labels
 from tcmlib.roc._hull import roc_hull
 from tcmlib.roc._knn import KNNScorer
-from tcmlib.roc._scoring import SCORING_METHODS, folds, holdout, log_odds, row_keys, score_rows
-from tcmlib.roc._thresholds import Preset, check_target, find_thresholds
+from tcmlib.roc._rule import ThresholdRule
+from tcmlib.roc._scoring import (
+    SCORING_METHODS,
+    folds,
+    holdout,
+    log_odds,
+    one_of_each_group,
+    score_rows,
+)
+from tcmlib.roc._thresholds import check_target, find_thresholds
 
 # The parameters that move the thresholds and leave the scores alone.
 _TARGET = ("preset", "metric", "cost_ratio", "class_ratio", "beta", "m", "delta")
@@ -52,8 +66,8 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
         With probability 1 − delta over the held-out rows, every class that is predicted alone has
         at least its preset precision on new rows from the same source.
     random_state : int, RandomState or None, default=0
-        Seeds the folds and the choice between two thresholds. A row's answer does not depend on
-        the batch in which it comes.
+        Seeds the folds, an unseeded estimator, and the choice between two thresholds. A row's
+        answer does not depend on the batch in which it comes, so identical rows share it.
     class_ratio : float, optional
         Negative rows for each positive one in use, if that differs from the training data.
     beta : float, default=1.0
@@ -117,83 +131,103 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
         self.beta = beta
         self.m = m
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit the scorer, build the hull from rows that it had not seen, and find thresholds."""
-        scorer = KNNScorer() if self.estimator is None else clone(self.estimator)
+    @all_or_nothing
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fit the scorer, build the hull from rows that it had not seen, and find thresholds.
+
+        Parameters
+        ----------
+        X, y : array-like
+            The rows, in any form that the estimator takes, and their labels.
+        groups : array-like of shape (n_rows,), optional
+            Rows that belong together, such as one patient's. The default folds keep a group on
+            one side, and a splitter in ``cv`` is given them. With ``delta``, one random row of
+            each held-out group calibrates: the certificate is for a random row of a new group.
+        """
+        self._seed = draw_seed(self.random_state)
+        scorer = KNNScorer() if self.estimator is None else seeded_clone(self.estimator, self._seed)
         if not any(hasattr(scorer, method) for method in SCORING_METHODS):
             raise TypeError(f"estimator needs decision_function or predict_proba; got {scorer!r}.")
-        # Any other scorer checks X for itself: it may well take text or missing values.
-        X, y = validate_data(self, X, y, skip_check_array=not isinstance(scorer, KNNScorer))
-        labels = column_or_1d(y, warn=True)
-        assert_all_finite(labels, input_name="y")
-        check_classification_targets(labels)
-        X, labels = indexable(X, labels)
-        classes = np.unique(labels)
-        if len(classes) < 2:
-            found = "one class" if len(classes) else "no rows"
-            raise ValueError(f"ROC isometrics need at least two classes; y has {found}.")
+        rows, labels = check_labelled_rows(self, X, y)
+        if isinstance(scorer, KNNScorer):  # Any other scorer may well take text or missing values.
+            rows = validate_data(self, X)
+        if groups is not None:
+            check_consistent_length(labels, groups := column_or_1d(groups))
+            if pd.isna(groups).any():
+                raise ValueError("groups has a missing value. Give such a row a group of its own.")
+        require_two_classes(np.unique(labels))
         frozen = isinstance(scorer, FrozenEstimator)
-        if frozen:
-            check_is_fitted(scorer)
-            classes = np.unique(scorer.classes_)
-        check_target(classes, **self._target())
+        if frozen and not hasattr(scorer, "classes_"):
+            raise NotFittedError("A frozen estimator must be fitted already, and have classes_.")
+        self.classes_ = np.unique(scorer.classes_ if frozen else labels)
+        check_target(self.classes_, **self._target())
 
-        seed = draw_seed(self.random_state)
-        rows, scores = self._fit_and_score(scorer, X, labels, classes, seed)
-        self.hull_ = roc_hull(labels[rows], scores, classes)
-        self.classes_, self.estimator_ = classes, scorer
-        self.calibration_rows_, self.calibration_scores_ = rows, scores
-        self._seed = seed
-        self._can_certify = frozen or self.delta is not None
-        self._aim(self._target())
+        scored, scores = self._fit_and_score(scorer, rows, labels, groups)
+        self.hull_ = roc_hull(labels[scored], scores, self.classes_)
+        self.estimator_, self.calibration_rows_, self.calibration_scores_ = scorer, scored, scores
+        self._can_certify = self.delta is not None or (frozen and groups is None)
+        self._place_thresholds()
         return self
 
-    def _fit_and_score(
-        self, scorer: Any, X: Any, y: Labels, classes: Labels, seed: int
-    ) -> tuple[Ints, Floats]:
+    def _fit_and_score(self, scorer: Any, X: Any, y: Labels, groups: Any) -> tuple[Ints, Floats]:
         """Fit ``scorer`` in place, and return the hull's rows with their scores."""
 
-        def score_split(model: Any, train: Ints, test: Ints) -> Floats:
-            model.fit(_safe_indexing(X, train), y[train])
-            return score_rows(model, _safe_indexing(X, test), classes)
+        def score(model: Any, test: Ints) -> Floats:
+            rows = _safe_indexing(X, test)
+            if not isinstance(model, KNNScorer):
+                refuse_pairwise_scores(model, rows)
+            return score_rows(model, rows, self.classes_)
 
-        if isinstance(scorer, FrozenEstimator):
-            return np.arange(len(y)), score_rows(scorer, X, classes)
-        if self.delta is not None:
-            train, held_out = holdout(self.cv, X, y, seed)
-            return held_out, score_split(scorer, train, held_out)
+        def trained(model: Any, train: Ints) -> Any:
+            model.fit(_safe_indexing(X, train), y[train])
+            return model
+
+        everyone = held_out = np.arange(len(y))
+        frozen = isinstance(scorer, FrozenEstimator)
+        if frozen or self.delta is not None:
+            if not frozen:
+                train, held_out = holdout(self.cv, X, y, groups, self._seed)
+                trained(scorer, train)
+            if groups is not None and self.delta is not None:
+                held_out = one_of_each_group(held_out, groups, self._seed)
+            return held_out, score(scorer, held_out)
         scorer.fit(X, y)
-        if isinstance(scorer, KNNScorer) and self.cv is None:
-            return np.arange(len(y)), log_odds(scorer.leave_one_out(), classes, classes)
-        splits = list(folds(self.cv, X, y, seed))
-        rows = np.concatenate([np.arange(len(y))[test] for _, test in splits])
-        scores = np.concatenate([score_split(clone(scorer), *split) for split in splits])
+        if isinstance(scorer, KNNScorer) and self.cv is None and groups is None:
+            return everyone, log_odds(scorer.leave_one_out(), self.classes_, self.classes_)
+        splits = list(folds(self.cv, X, y, groups, self._seed))
+        rows = np.concatenate([everyone[test] for _, test in splits])
+        scores = [score(trained(clone(scorer), train), test) for train, test in splits]
         order = np.argsort(rows, kind="stable")
-        return rows[order], scores[order]
+        return rows[order], np.concatenate(scores)[order]
 
     def _target(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _TARGET}
 
-    def _aim(self, target: dict[str, Any]) -> None:
-        self.rule_ = find_thresholds(self.hull_, **target)
+    def _rule_at(self, preset: Preset) -> ThresholdRule:
+        target: dict[str, Any] = {**self._target(), "preset": preset}
+        check_target(self.classes_, **target)
+        if not self._can_certify:
+            target["delta"] = None
+        return find_thresholds(self.hull_, **target)
+
+    def _place_thresholds(self) -> None:
+        self.rule_ = self._rule_at(self.preset)
         self.thresholds_ = self.rule_.thresholds
         self.case_ = self.rule_.case
         self.reachable_ = self.rule_.reachable
 
+    @all_or_nothing
     def set_params(self, **params: Any) -> Self:
         """Set parameters. On a fitted model, a new target takes effect without retraining.
 
         The target is ``preset``, ``metric``, ``cost_ratio``, ``class_ratio``, ``beta``, ``m`` and
-        ``delta``. The other parameters wait for the next ``fit``. A ``delta`` needs rows that the
-        final scorer has not seen; if there are none, the model has to be fitted again before use.
+        ``delta``. The other parameters wait for the next ``fit``. So does a ``delta``, if the final
+        scorer has seen every row: until then the model answers uncertified, with a warning.
         """
-        if hasattr(self, "rule_") and (changes := params.keys() & _TARGET):
-            target = self._target() | {name: params[name] for name in changes}
-            if target["delta"] is None or self._can_certify:
-                self._aim(target)
-            else:
-                del self.rule_, self.thresholds_, self.case_, self.reachable_
-        return super().set_params(**params)
+        super().set_params(**params)
+        if hasattr(self, "rule_") and params.keys() & _TARGET:
+            self._place_thresholds()
+        return self
 
     def predict_scores(self, X: ArrayLike) -> Floats:
         """The scores to which the thresholds apply.
@@ -205,36 +239,65 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
         if isinstance(self.estimator_, KNNScorer):
             return score_rows(self.estimator_, validate_data(self, X, reset=False), self.classes_)
         scores = score_rows(self.estimator_, X, self.classes_)
-        validate_data(self, X, reset=False, skip_check_array=True)
+        check_columns(self, X)
         return scores
 
     def draw_tau(self, X: ArrayLike) -> Floats:
         """The number in (0, 1) with which each row chooses between two thresholds."""
         check_is_fitted(self)
-        return row_uniforms(row_keys(X), self._seed, self.hull_.n_rows)
+        return row_uniforms(X, self._seed, self.hull_.n_rows)
 
-    def predict_set(self, X: ArrayLike) -> Bools:
-        """Booleans of shape (n, n_classes): one true entry a row, or all true for an abstention."""
-        scores = self.predict_scores(X)
-        return self.rule_.predict_set(scores, tau=self.draw_tau(X))
+    def predict_set(self, X: ArrayLike, preset: Preset | None = None) -> Bools:
+        """Booleans of shape (n, n_classes): one true entry a row, or all true for an abstention.
+
+        ``preset`` stands in for the classifier's own, and a list of them adds a last axis. With
+        ``delta``, each is certified on its own: picking the best afterwards is not covered.
+        """
+        scores, tau = self._scores_and_tau(X)
+
+        def sets_at(preset: Any) -> Bools:
+            rule = self.rule_ if preset is None else self._rule_at(preset)
+            _warn_of_shared_tau(rule.prediction_chances(scores), tau)
+            return rule.predict_set(scores, tau=tau)
+
+        if is_list(preset):
+            return with_classes(np.stack([*map(sets_at, preset)], axis=-1), self.classes_)
+        return sets_at(preset)
 
     def predict(self, X: ArrayLike) -> Labels:
         """A label for every row. Where the rule abstains it is a best guess, with no promise."""
-        scores = self.predict_scores(X)
-        return self.rule_.predict(scores, tau=self.draw_tau(X))
+        scores, tau = self._scores_and_tau(X)
+        return self.rule_.predict(scores, tau=tau)
 
     def predict_or_abstain(self, X: ArrayLike, abstain_label: Any = None) -> Labels:
         """A label for every row, or ``abstain_label``, which must not be a class."""
+        return labels_or_abstain(self.predict_set(X), self.classes_, abstain_label)
+
+    def _scores_and_tau(self, X: ArrayLike) -> tuple[Floats, Floats]:
         scores = self.predict_scores(X)
-        return self.rule_.predict_or_abstain(scores, abstain_label, tau=self.draw_tau(X))
+        if self.delta is not None and not self._can_certify:
+            warnings.warn(
+                "These answers are not certified: delta was set after fit, and needs rows that "
+                "were held out for it. Fit again.",
+                stacklevel=3,
+            )
+        return scores, self.draw_tau(X)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "rule_")
 
     def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        if self.estimator is not None:
-            accepted = get_tags(self.estimator).input_tags
-            tags.input_tags.sparse = accepted.sparse
-            tags.input_tags.allow_nan = accepted.allow_nan
-        return tags
+        return with_input_of(self.estimator, super().__sklearn_tags__())
+
+
+def _warn_of_shared_tau(chances: Floats, tau: Floats) -> None:
+    """Warn if one τ decides for ten or more identical rows that are a twentieth of the batch."""
+    by_chance = tau[((chances > 0) & (chances < 1)).any(axis=1)]
+    copies = np.unique(by_chance, return_counts=True)[1].max(initial=0)
+    if copies >= max(10, len(tau) / 20):
+        warnings.warn(
+            f"{copies} identical rows lie between two thresholds, and share one random choice. "
+            "The preset then holds only on average over seeds. To choose for each row, call "
+            "model.rule_.predict_set(model.predict_scores(X)).",
+            stacklevel=4,
+        )

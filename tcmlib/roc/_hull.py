@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
+from tcmlib._core.compiled import compiled
 from tcmlib._core.types import Bools, Floats, Ints, Labels
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _upper_hull(x: Ints, y: Ints) -> Ints:
     """Positions of the corners of the upper hull of sorted points. Integers keep it exact."""
     corners = np.empty(len(x), np.intp)

@@ -1,7 +1,7 @@
 """The scorer of ROC-kNN."""
 
 from numbers import Integral
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +10,12 @@ from sklearn.utils import check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tcmlib._core.storage import Versioned
+from tcmlib._core.randomness import hash_rows
+from tcmlib._core.ratios import label_scores, mean_distance
+from tcmlib._core.rows import count_copies
+from tcmlib._core.storage import Versioned, all_or_nothing
 from tcmlib._core.types import Floats, Labels
-from tcmlib._neighbours import NeighbourIndex, label_scores
+from tcmlib._neighbours import NeighbourIndex
 
 # Scores that are equal on paper must tie, whatever the rounding of the distances.
 _DECIMALS = 9
@@ -25,6 +28,9 @@ class KNNScorer(ClassifierMixin, Versioned):
     ----------
     n_neighbors : int, default=5
         The number of neighbours of the label, and of other labels, whose distances are compared.
+    count_copies : bool, default=True
+        Where a row has that many identical ones on both sides, the score is 0/0. Take the ratio
+        of their numbers instead. Otherwise it is 1, however pure the identical rows are.
 
     Attributes
     ----------
@@ -40,9 +46,17 @@ class KNNScorer(ClassifierMixin, Versioned):
     array([9.])
     """
 
-    def __init__(self, n_neighbors: int = 5) -> None:
-        self.n_neighbors = n_neighbors
+    _format_version = 2
 
+    def __init__(self, n_neighbors: int = 5, *, count_copies: bool = True) -> None:
+        self.n_neighbors = n_neighbors
+        self.count_copies = count_copies
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Format 1 never counted copies, and the thresholds stored with it rest on that.
+        super().__setstate__({"count_copies": False, **state})
+
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Store the labelled rows."""
         check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
@@ -72,6 +86,20 @@ class KNNScorer(ClassifierMixin, Versioned):
         ]
 
     def _log_likelihoods(self, X: Floats | None) -> Floats:
+        nearest = self._index.nearest(X, self.n_neighbors)
+        scores = label_scores(nearest)
+        if self.count_copies and (undefined := (scores == 1) & (mean_distance(nearest) == 0)).any():
+            scores = np.where(undefined, self._odds_against(X), scores)
         with np.errstate(divide="ignore"):
-            logs = -np.log(label_scores(self._index.nearest(X, self.n_neighbors)))
+            logs = -np.log(scores)
         return (logs[:, 1] - logs[:, 0] if len(self.classes_) == 2 else logs).round(_DECIMALS)
+
+    def _odds_against(self, X: Floats | None) -> Floats:
+        """Among the labelled rows identical to each row: those of other labels, over its own."""
+        codes, n_classes = self._index.codes, len(self.classes_)
+        hashes = hash_rows(self._index.X, 0, rounded=False)
+        asked = hashes if X is None else hash_rows(X, 0, rounded=False)
+        own = count_copies(hashes, codes, n_classes, asked)
+        if X is None:
+            own[np.arange(len(own)), codes] -= 1
+        return np.maximum(own.sum(axis=1, keepdims=True) - own, 1) / np.maximum(own, 1)

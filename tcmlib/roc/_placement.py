@@ -1,5 +1,6 @@
 """Where on its ranking each class stops accepting rows: by isometrics, or by certificate."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,14 @@ from tcmlib.roc._isometrics import Isometric
 
 # A value that equals the preset on paper must not miss it by rounding.
 _TOLERANCE = 1e-12
+
+
+class Case(IntEnum):
+    """The paper's three cases: where the two classes' isometrics meet."""
+
+    ON_HULL = 1  # One threshold meets both presets exactly.
+    BELOW_HULL = 2  # A range of thresholds meets both, and the cheapest is taken.
+    ABOVE_HULL = 3  # None does. Each class gets its own, and the rows between get no label.
 
 
 class Stop(NamedTuple):
@@ -32,7 +41,7 @@ class Placement(NamedTuple):
     """A stop for each class (None if its preset is out of reach), and the paper's case."""
 
     stops: list[Stop | None]
-    case: int
+    case: Case
 
 
 def corner_rates(ranking: Ranking, line: Isometric) -> tuple[Floats, Floats]:
@@ -47,7 +56,7 @@ def cheapest_cut(ranking: Ranking, skew: float, cuts: np.ndarray) -> int:
     return int(cuts[np.argmax(tpr - skew * fpr)])
 
 
-def _stretch(ranking: Ranking, line: Isometric) -> tuple[float, float] | None:
+def _acceptable_rows(ranking: Ranking, line: Isometric) -> tuple[float, float] | None:
     """The fewest and the most rows that a class can accept on the hull while meeting its preset.
 
     The hull is concave and the isometric straight, so every number in between will do too.
@@ -82,37 +91,46 @@ def _stop_after(ranking: Ranking, n_accepted: float) -> Stop:
     return Stop(strict, int(ranking.corners[before + 1]), float(chance))
 
 
-def _separately(rankings: tuple[Ranking, ...], stops: list[Stop | None]) -> Placement:
+def _own_thresholds(rankings: tuple[Ranking, ...], stops: list[Stop | None]) -> Placement:
     """Classes that do not compete for rows: case 2 if each takes all of its own, or else 3."""
     complete = all(
         stop is not None and stop.strict == len(ranking.scores)
         for ranking, stop in zip(rankings, stops, strict=True)
     )
-    return Placement(stops, 2 if complete else 3)
+    return Placement(stops, Case.BELOW_HULL if complete else Case.ABOVE_HULL)
+
+
+def _one_threshold(
+    positive: Ranking, skew: float, negatives: tuple[float, float], positives: tuple[float, float]
+) -> Placement | None:
+    """Cases 1 and 2: a threshold at which both classes accept a number of rows that suits them."""
+    n_rows = positive.n_own + positive.n_others
+    slack = n_rows * _TOLERANCE * 100  # A crossing's rounding grows as the lines become parallel.
+    # The positive class takes what the negative one leaves.
+    fewest = max(positives[0], n_rows - negatives[1])
+    most = min(positives[1], n_rows - negatives[0])
+    if fewest > most + slack:
+        return None
+    cheapest = positive.accepted(cheapest_cut(positive, skew, positive.corners))
+    stop = _stop_after(positive, float(np.clip(cheapest, fewest, most)))
+    case = Case.ON_HULL if most - fewest <= slack else Case.BELOW_HULL
+    return Placement([stop.mirror(positive), stop], case)
 
 
 def place_on_hull(rankings: tuple[Ranking, ...], lines: tuple[Isometric, ...]) -> Placement:
     """The paper's method: each class goes as far as its isometric's crossing with the hull."""
-    stretches = [_stretch(*pair) for pair in zip(rankings, lines, strict=True)]
-    if len(rankings) == 2 and stretches[0] and stretches[1]:
-        positive = rankings[1]
-        n_rows = positive.n_own + positive.n_others
-        slack = n_rows * _TOLERANCE * 100
-        # With one threshold, the positive class takes what the negative one leaves.
-        fewest = max(stretches[1][0], n_rows - stretches[0][1])
-        most = min(stretches[1][1], n_rows - stretches[0][0])
-        if fewest <= most + slack:
-            cheapest = positive.accepted(cheapest_cut(positive, lines[1].skew, positive.corners))
-            stop = _stop_after(positive, float(np.clip(cheapest, fewest, most)))
-            return Placement([stop.mirror(positive), stop], 1 if most - fewest <= slack else 2)
-        if stretches[0][1] + stretches[1][1] > n_rows:
+    ranges = [_acceptable_rows(*pair) for pair in zip(rankings, lines, strict=True)]
+    if len(rankings) == 2 and (negatives := ranges[0]) and (positives := ranges[1]):
+        if shared := _one_threshold(rankings[1], lines[1].skew, negatives, positives):
+            return shared
+        if negatives[1] + positives[1] > rankings[1].n_own + rankings[1].n_others:
             # Both need the same rows for their recall. The class that classifies more keeps them.
-            stretches[int(stretches[1][1] < stretches[0][1])] = None
+            ranges[int(positives[1] < negatives[1])] = None
     stops = [
-        _stop_after(ranking, stretch[1]) if stretch else None
-        for ranking, stretch in zip(rankings, stretches, strict=True)
+        _stop_after(ranking, rows[1]) if rows else None
+        for ranking, rows in zip(rankings, ranges, strict=True)
     ]
-    return _separately(rankings, stops)
+    return _own_thresholds(rankings, stops)
 
 
 def place_certified(rankings: tuple[Ranking, ...], passed: list[Bools], skew: float) -> Placement:
@@ -123,7 +141,7 @@ def place_certified(rankings: tuple[Ranking, ...], passed: list[Bools], skew: fl
         shared = np.flatnonzero(passed[1] & passed[0][::-1])
         if len(shared):
             cut = cheapest_cut(positive, skew, shared)
-            return Placement([Stop(cut, cut).mirror(positive), Stop(cut, cut)], 2)
+            return Placement([Stop(cut, cut).mirror(positive), Stop(cut, cut)], Case.BELOW_HULL)
         # A stricter cut than one that passed need not pass itself, so overlaps cannot be clipped.
         partner = np.searchsorted(cuts[0], len(positive.scores) - cuts[1], side="right") - 1
         own, other = cuts[1][partner >= 0], cuts[0][partner[partner >= 0]]
@@ -134,4 +152,4 @@ def place_certified(rankings: tuple[Ranking, ...], passed: list[Bools], skew: fl
             loser = int(positive.accepted(cuts[1][-1]) < negative.accepted(cuts[0][-1]))
             cuts[loser] = cuts[loser][:0]
     stops = [Stop(int(found[-1]), int(found[-1])) if len(found) else None for found in cuts]
-    return _separately(rankings, stops)
+    return _own_thresholds(rankings, stops)

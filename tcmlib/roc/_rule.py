@@ -8,9 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
+from tcmlib._core.answers import alone_or_all, labels_or_abstain, with_classes
 from tcmlib._core.types import Bools, Floats, Labels
 from tcmlib.roc._hull import check_scores
 from tcmlib.roc._isometrics import Isometric
+from tcmlib.roc._placement import Case
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +88,7 @@ class ThresholdRule:
             for thresholds in (self.thresholds, self.lenient_thresholds)
         )
         chances = np.where(always, 1.0, sometimes * self.chances)
-        if len(self.classes) == 2 and self.case != 3:
+        if len(self.classes) == 2 and self.case != Case.ABOVE_HULL:
             chances[:, 0] = 1 - chances[:, 1]
         return chances
 
@@ -121,8 +123,8 @@ class ThresholdRule:
         if len(self.classes) == 2:
             # From the other end of [0, 1], so that the classes never claim the same row.
             claimed = (tau >= 1 - chances[:, 0]) & (chances[:, 0] > 0)
-            alone[:, 0] = ~alone[:, 1] & (claimed | (self.case != 3))
-        return alone | ~alone.any(axis=1, keepdims=True)
+            alone[:, 0] = ~alone[:, 1] & (claimed | (self.case != Case.ABOVE_HULL))
+        return with_classes(alone_or_all(alone), self.classes)
 
     def predict(
         self, scores: ArrayLike, *, tau: ArrayLike | None = None, random_state: Any = None
@@ -142,10 +144,5 @@ class ThresholdRule:
         random_state: Any = None,
     ) -> Labels:
         """A label for every score, or ``abstain_label``, which must not be a class."""
-        if abstain_label is not pd.NA and abstain_label in self.classes.tolist():
-            raise ValueError(f"abstain_label={abstain_label!r} is one of the classes.")
         sets = self.predict_set(scores, tau=tau, random_state=random_state)
-        # NumPy would turn the label 1 into "1" beside "?", and True into 1 beside -1.
-        alike = np.asarray(abstain_label).dtype.kind == self.classes.dtype.kind
-        answers = np.array([*self.classes.tolist(), abstain_label], dtype=None if alike else object)
-        return answers[np.where(sets.all(axis=1), -1, sets.argmax(axis=1))]
+        return labels_or_abstain(sets, self.classes, abstain_label)

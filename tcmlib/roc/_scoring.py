@@ -1,16 +1,15 @@
 """Scores from any classifier, on rows that it has not seen."""
 
 from collections.abc import Iterator
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.special import logsumexp
-from sklearn.model_selection import StratifiedKFold, check_cv
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
 
+from tcmlib._core.estimators import seeded_splitter
 from tcmlib._core.types import Floats, Ints, Labels
 
 # In order of preference: probabilities round to 0 and 1, which ties the rows that matter most.
@@ -44,7 +43,7 @@ def log_odds(output: Floats, known: Labels, classes: Labels) -> Floats:
     return np.subtract(evidence, rest, out=np.zeros_like(rest), where=evidence != rest)
 
 
-def folds(cv: Any, X: Any, y: Labels, seed: int) -> Iterator[tuple[Ints, Ints]]:
+def folds(cv: Any, X: Any, y: Labels, groups: Any, seed: int) -> Iterator[tuple[Ints, Ints]]:
     """Training and scoring rows for the paper's method."""
     if cv is None or isinstance(cv, Integral):
         labels, sizes = np.unique(y, return_counts=True)
@@ -54,11 +53,20 @@ def folds(cv: Any, X: Any, y: Labels, seed: int) -> Iterator[tuple[Ints, Ints]]:
                 "fold. Add rows, or leave estimator and cv at None."
             )
         n_folds = min(_DEFAULT_FOLDS, sizes.min()) if cv is None else cv
-        cv = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
-    return check_cv(cv, y, classifier=True).split(X, y)
+        if groups is None:
+            cv = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
+        else:
+            n_folds = min(n_folds, len(pd.unique(groups))) if cv is None else n_folds
+            cv = StratifiedGroupKFold(n_folds, shuffle=True, random_state=seed)
+    return _split(cv, X, y, groups, seed)
 
 
-def holdout(cv: Any, X: Any, y: Labels, seed: int) -> tuple[Ints, Ints]:
+def _split(cv: Any, X: Any, y: Labels, groups: Any, seed: int) -> Iterator[tuple[Ints, Ints]]:
+    splitter = check_cv(seeded_splitter(cv, seed), y, classifier=True)
+    return splitter.split(X, y) if groups is None else splitter.split(X, y, groups)
+
+
+def holdout(cv: Any, X: Any, y: Labels, groups: Any, seed: int) -> tuple[Ints, Ints]:
     """Training and calibration rows for a certificate, which is about one fitted scorer."""
     if cv is None or isinstance(cv, Integral):
         parts = 2 if cv is None else int(cv)
@@ -66,12 +74,15 @@ def holdout(cv: Any, X: Any, y: Labels, seed: int) -> tuple[Ints, Ints]:
             raise ValueError(f"cv must be at least 2; got {cv}.")
         # Stratifying would make the calibration rows depend on each other. Training on a longer
         # prefix, until it holds every class, does not: it never looks at the rows that remain.
-        order = np.random.default_rng(seed).permutation(len(y))
-        first_seen = np.unique(y[order], return_index=True)[1]
-        n_train = max(len(y) - len(y) // parts, first_seen.max() + 1)
-        splits = [(order[:n_train], order[n_train:])]
+        units = np.arange(len(y)) if groups is None else pd.factorize(groups)[0]
+        n_units = units.max() + 1
+        places = np.argsort(np.random.default_rng(seed).permutation(n_units))[units]
+        order = np.argsort(places, kind="stable")
+        last_new_class = places[order[np.unique(y[order], return_index=True)[1]]].max()
+        trains = places[order] < max(n_units - n_units // parts, last_new_class + 1)
+        splits = [(order[trains], order[~trains])]
     else:
-        splits = list(check_cv(cv, y, classifier=True).split(X, y))
+        splits = list(_split(cv, X, y, groups, seed))
     if len(splits) != 1:
         raise ValueError(
             f"With delta, cv must give one split, not {len(splits)}: a certificate is about one "
@@ -82,19 +93,12 @@ def holdout(cv: Any, X: Any, y: Labels, seed: int) -> tuple[Ints, Ints]:
         raise ValueError("No rows are left to certify with once the scorer has seen every class.")
     if np.isin(held_out, train).any() or len(np.unique(held_out)) < len(held_out):
         raise ValueError("With delta, calibration rows must be distinct and not used for training.")
+    if groups is not None and pd.Index(groups[held_out]).isin(groups[train]).any():
+        raise ValueError("With delta, cv must keep each group on one side. Try GroupShuffleSplit.")
     return train, held_out
 
 
-def row_keys(X: Any) -> Floats:
-    """Numbers that identify each row of whatever a scorer accepts: numbers, text or both."""
-    if sparse.issparse(X):
-        return np.asarray(X @ np.random.default_rng(0).random((X.shape[1], 2)))
-    cells = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
-    cells = cells.reshape(len(cells), -1)
-    if cells.dtype.kind in "biuf":
-        return cells.astype(float)
-    return np.frompyfunc(_cell_key, 1, 1)(cells).astype(float)
-
-
-def _cell_key(cell: Any) -> float:
-    return float(cell if isinstance(cell, Real | np.bool_) else crc32(str(cell).encode()))
+def one_of_each_group(rows: Ints, groups: Any, seed: int) -> Ints:
+    """A random row of each group. A certificate needs independent rows, and a group's are not."""
+    shuffled = np.random.default_rng([seed, 1]).permutation(rows)
+    return np.sort(shuffled[~pd.Index(groups[shuffled]).duplicated()])

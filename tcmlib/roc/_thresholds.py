@@ -1,18 +1,17 @@
 """From a hull and a preset for each class to a rule."""
 
 import warnings
-from collections.abc import Mapping
 from numbers import Real
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from tcmlib._core.levels import Preset, check_fraction, presets_by_class
 from tcmlib._core.types import Floats, Labels
 from tcmlib.roc._certify import certified_cuts, fewest_accepted, rows_needed
 from tcmlib.roc._hull import Ranking, ROCHull
 from tcmlib.roc._isometrics import METRICS, Isometric
 from tcmlib.roc._placement import (
+    Case,
     Placement,
     Stop,
     cheapest_cut,
@@ -21,8 +20,6 @@ from tcmlib.roc._placement import (
     place_on_hull,
 )
 from tcmlib.roc._rule import ThresholdRule
-
-Preset = float | Mapping[Any, float]
 
 
 class UnreachablePresetWarning(UserWarning):
@@ -41,17 +38,7 @@ def check_target(
     delta: float | None,
 ) -> list[float]:
     """Refuse settings that make no sense, and return each class's preset."""
-    labels = classes.tolist()
-    by_label = isinstance(preset, Mapping | pd.Series)
-    given: dict[Any, Any] = dict(preset) if by_label else dict.fromkeys(labels, preset)  # type: ignore[arg-type]
-    if set(given) != set(labels):
-        raise ValueError(f"preset needs a value for each of {labels}; got one for {list(given)}.")
-    for value in given.values():
-        if not (isinstance(value, Real) and 0 < float(value) <= 1):
-            raise ValueError(
-                f"preset must be in the range (0, 1], such as 0.95 for 95%, or a dict of such "
-                f"numbers by label; got {value!r}."
-            )
+    presets = presets_by_class(preset, classes)
     if metric not in METRICS:
         raise ValueError(f"metric must be one of {list(METRICS)}; got {metric!r}.")
     ratio = 1 if class_ratio is None else class_ratio
@@ -63,24 +50,23 @@ def check_target(
     }.items():
         if not (isinstance(value, Real) and 0 < float(value) < np.inf):
             raise ValueError(f"{name} must be a positive, finite number; got {value!r}.")
-    if len(labels) > 2 and (cost_ratio != 1 or class_ratio is not None):
+    if len(classes) > 2 and (cost_ratio != 1 or class_ratio is not None):
         raise ValueError(
-            f"cost_ratio and class_ratio compare two classes, and there are {len(labels)}. "
+            f"cost_ratio and class_ratio compare two classes, and there are {len(classes)}. "
             "Give a costly class a higher preset instead."
         )
     if delta is not None:
-        if not (isinstance(delta, Real) and 0 < delta < 1):
-            raise ValueError(f"delta must be in the range (0, 1), such as 0.1; got {delta!r}.")
+        check_fraction(delta, "delta", strict=True)
         if metric != "precision" or class_ratio is not None:
             raise ValueError(
                 "delta certifies precision on rows like the calibration rows, so it needs "
                 "metric='precision' and class_ratio=None."
             )
-        if 1 in given.values():
+        if 1 in presets:
             raise ValueError(
                 "No number of rows can certify a preset of 1. Lower it, or drop delta."
             )
-    return [float(given[label]) for label in labels]
+    return presets
 
 
 def find_thresholds(
@@ -207,7 +193,7 @@ def _build_rule(
     stops = [stop or Stop() for stop in placement.stops]
     by_class = list(zip(hull._rankings, lines, stops, strict=True))
     binary = len(stops) == 2
-    one_threshold = binary and placement.case != 3
+    one_threshold = binary and placement.case != Case.ABOVE_HULL
     # The paper's two thresholds are scores. The others go midway to the next score, which is
     # fair to both classes, and which a certificate covers.
     thresholds = np.array(
@@ -230,7 +216,7 @@ def _build_rule(
     accepted = [stop.expected(r.right) + stop.expected(r.wrong) for r, _, stop in by_class]
     return ThresholdRule(
         classes=hull.classes,
-        case=placement.case,
+        case=int(placement.case),
         thresholds=thresholds[:, 0],
         lenient_thresholds=thresholds[:, 1],
         chances=np.array([stop.chance for stop in stops]),

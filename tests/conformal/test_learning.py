@@ -8,12 +8,12 @@ from scipy.stats import kstest
 
 from tcmlib import TCMClassifier
 from tcmlib.online import online_p_values
-from tests.bags import SIX, assert_same_p_values, each, make_bag
+from tests.bags import BUILT_IN, assert_same_p_values, each, make_bag
 
 X, y = make_bag(45, n_classes=3)
 
 
-@each(SIX)
+@each(BUILT_IN)
 def test_a_class_can_come_and_go(measure):
     labels = np.array(["b", "c", "a longer name"])[y]
     old = y < 2
@@ -24,7 +24,7 @@ def test_a_class_can_come_and_go(measure):
     assert_same_p_values(tcm.unlearn(np.arange(45) >= old.sum()), before, X[:5] + 0.1)
 
 
-@each(SIX)
+@each(BUILT_IN)
 def test_on_line_p_values_equal_a_refit_at_each_step(measure):
     p_values = online_p_values(TCMClassifier(measure), X[:20], y[:20], n_initial=1)
     for step, row in enumerate(p_values, start=1):

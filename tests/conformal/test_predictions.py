@@ -60,7 +60,7 @@ def test_sets_predictions_and_confidence_come_from_the_p_values(kind):
     np.testing.assert_array_equal(model.predict_set(X_new), p_values > 0.2)
     levels = [0, 0.1, 0.5, 1]
     np.testing.assert_array_equal(model.predict_set(X_new, levels), p_values[..., None] > levels)
-    np.testing.assert_array_equal(model.predict(X_new), p_values.argmax(axis=1))
+    np.testing.assert_array_equal(p_values[range(60), model.predict(X_new)], p_values.max(axis=1))
     confidence, credibility = model.predict_confidence(X_new)
     np.testing.assert_array_equal(confidence, 1 - np.median(p_values, axis=1))
     np.testing.assert_array_equal(credibility, p_values.max(axis=1))

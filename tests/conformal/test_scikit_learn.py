@@ -10,9 +10,9 @@ from sklearn.utils.estimator_checks import check_estimator
 from tcmlib import SplitConformalClassifier, TCMClassifier
 from tcmlib.measures import KNNMeasure, SVMMeasure
 from tcmlib.metrics import set_scorer
-from tests.bags import SIX, make_bag
+from tests.bags import BUILT_IN, make_bag
 
-MODELS = {name: TCMClassifier(measure) for name, measure in SIX.items()} | {
+MODELS = {name: TCMClassifier(measure) for name, measure in BUILT_IN.items()} | {
     "default": TCMClassifier(),
     "svm-poly": TCMClassifier(SVMMeasure("poly")),
     "class-conditional": TCMClassifier(class_conditional=True, forced=True),

@@ -133,7 +133,7 @@ def test_the_shipped_perceptron_scores_are_current():
 
 def test_results_depend_on_the_measures_and_not_on_how_they_are_shown():
     reached = {path.as_posix() for path in reachable_code(Path(_units.__file__))}
-    assert any(path.endswith("measures/_fast/svm_solver.py") for path in reached)
+    assert any(path.endswith("measures/_svm_solver.py") for path in reached)
     assert not [path for path in reached if "/plots/" in path or path.endswith("_table.py")]
 
 

@@ -19,7 +19,7 @@ from tcmlib.measures import (
     SVMMeasure,
 )
 from tcmlib.metrics import certain_rate, error_rate
-from tests.bags import SIX, each, make_bag
+from tests.bags import BUILT_IN, each, make_bag
 
 
 class FixedTau:
@@ -114,7 +114,7 @@ def test_perceptron_counts_the_mistakes_of_the_primal_algorithm():
     np.testing.assert_array_equal(measure(X, y), mistakes)
 
 
-@each(SIX)
+@each(BUILT_IN)
 def test_every_measure_tells_three_classes_apart(measure):
     X, y = load_iris(return_X_y=True)
     tcm = TCMClassifier(measure, significance=0.1).fit(X[::2], y[::2])

@@ -9,7 +9,7 @@ from tcmlib import TCMClassifier
 from tcmlib.datasets import load_dataset
 from tcmlib.measures import PerceptronMeasure
 from tests.bags import (
-    SIX,
+    BUILT_IN,
     VARIANTS,
     assert_equals_definition,
     assert_same_p_values,
@@ -30,7 +30,7 @@ def test_fast_path_equals_definition(measure, bag):
     assert_equals_definition(measure, X[3:], y[3:], X[:5])
 
 
-@each(SIX)
+@each(BUILT_IN)
 @pytest.mark.parametrize("dataset", ["ionosphere", "monks1", "spect"])
 def test_fast_path_equals_definition_on_real_data(measure, dataset):
     X, y = load_dataset(dataset, return_X_y=True)
@@ -61,7 +61,7 @@ def test_any_run_of_updates_equals_a_refit(measure, bag, data):
         assert_same_p_values(tcm, TCMClassifier(measure).fit(X[present], y[present]), X[-4:])
 
 
-@each(SIX)
+@each(BUILT_IN)
 def test_unlearning_an_outlier_leaves_no_trace(measure):
     X, y = make_bag(60, levels=3)
     X[:, 0] = 0.3
@@ -69,7 +69,7 @@ def test_unlearning_an_outlier_leaves_no_trace(measure):
     assert_same_p_values(tcm, TCMClassifier(measure).fit(X, y), X[:10])
 
 
-@each(SIX)
+@each(BUILT_IN)
 def test_new_rows_unlike_any_training_row(measure):
     X, y = make_bag(40, width=5, n_classes=3)
     X[:, 2], X[:, 3], X[:, 4] = 0.1, X[:, 0] + X[:, 1], y
@@ -83,7 +83,7 @@ def test_new_rows_unlike_any_training_row(measure):
     assert_equals_definition(measure, X, y, X_new)
 
 
-@each(SIX)
+@each(BUILT_IN)
 def test_blocks_and_threads_do_not_change_an_answer(measure):
     X, y = make_bag(1200, levels=6, n_classes=3)
     one, two = (TCMClassifier(measure, n_jobs=n).fit(X[:150], y[:150]) for n in (1, 2))
@@ -91,7 +91,7 @@ def test_blocks_and_threads_do_not_change_an_answer(measure):
     np.testing.assert_array_equal(one.predict_p(X)[-3:], one.predict_p(X[-3:]))
 
 
-@each(SIX)
+@each(BUILT_IN)
 def test_the_fast_path_does_not_lean_on_the_definition(measure, monkeypatch):
     X, y = make_bag(60)
     tcm = TCMClassifier(measure).fit(X[:40], y[:40]).partial_fit(X[40:50], y[40:50]).unlearn(0)

@@ -21,7 +21,7 @@ from tcmlib.measures import (
     check_measure,
 )
 from tcmlib.metrics import error_rate
-from tests.bags import SIX, assert_same_p_values, each, make_bag
+from tests.bags import BUILT_IN, assert_same_p_values, each, make_bag
 
 
 class FromMean(Measure):
@@ -42,7 +42,7 @@ class FromMeanWrongly(FromMeanQuickly):
     moves_the_mean = False
 
 
-@each(SIX | {"own": FromMean(), "own-fast": FromMeanQuickly()})
+@each(BUILT_IN | {"own": FromMean(), "own-fast": FromMeanQuickly()})
 def test_sound_measures_pass(measure):
     assert check_measure(measure) is None
 
@@ -133,7 +133,9 @@ def test_any_classifier_ranks_the_true_label_first(estimator):
     X, y = make_bag(40, n_classes=3)
     X += 6 * np.eye(3)[y]
     tcm = TCMClassifier(EstimatorMeasure(estimator)).fit(X[4:], y[4:])
-    np.testing.assert_array_equal(tcm.predict(X[:4]), y[:4])
+    p_values = tcm.predict_p(X[:4])
+    np.testing.assert_array_equal(p_values[range(4), y[:4]], p_values.max(axis=1))
+    np.testing.assert_array_equal(tcm.predict(X[:3]), y[:3])  # The fourth row's labels tie.
 
 
 def test_a_transformer_may_return_a_sparse_matrix():

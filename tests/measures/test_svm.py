@@ -6,8 +6,7 @@ from sklearn.svm import SVC
 
 from tcmlib import TCMClassifier
 from tcmlib.datasets import OFFLINE_PAPER_DATASETS, load_dataset
-from tcmlib.measures import SVMMeasure
-from tcmlib.measures._fast import svm_solver
+from tcmlib.measures import SVMMeasure, _svm_solver
 from tests.bags import assert_equals_definition, make_bag
 
 PAPER_GRID = [SVMMeasure("poly", degree=degree) for degree in range(1, 11)] + [
@@ -70,7 +69,7 @@ def test_an_update_that_goes_wrong_is_detected_and_solved_afresh(damage):
 
 
 def test_a_problem_that_cannot_be_solved_is_an_error(monkeypatch):
-    monkeypatch.setattr(svm_solver, "polish", lambda basis, state: (state, False))
+    monkeypatch.setattr(_svm_solver, "polish", lambda basis, state: (state, False))
     with pytest.raises(ValueError, match="could not be solved accurately"):
         TCMClassifier(SVMMeasure()).fit(*make_bag())
 

@@ -12,7 +12,7 @@ from tcmlib import TCMClassifier
 from tcmlib.datasets import load_dataset
 from tcmlib.measures import EstimatorMeasure, KNNMeasure, PerceptronMeasure, TransformedMeasure
 from tests.bags import (
-    SIX,
+    BUILT_IN,
     VARIANTS,
     assert_equals_definition,
     bags,
@@ -38,7 +38,7 @@ def test_identity(measure, bag):
     assert held_out_p_values(measure, *bag).mean() == HALF
 
 
-@each(SIX)
+@each(BUILT_IN)
 @settings(max_examples=8)
 @given(bag=bags(most_rows=20))
 def test_identity_within_each_class(measure, bag):
@@ -47,7 +47,7 @@ def test_identity_within_each_class(measure, bag):
     assert all(p_values[y == label].mean() == HALF for label in set(y))
 
 
-@each(SIX)
+@each(BUILT_IN)
 @pytest.mark.parametrize("dataset", ["monks2", "house_votes", "ionosphere"])
 def test_identity_on_real_data(measure, dataset):
     X, y = load_dataset(dataset, return_X_y=True)
@@ -83,7 +83,7 @@ def awkward_bags():
     }
 
 
-@each(SIX)
+@each(BUILT_IN)
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", awkward_bags())
 def test_awkward_bags_give_valid_p_values(measure, name):
@@ -95,7 +95,7 @@ def test_awkward_bags_give_valid_p_values(measure, name):
     assert_equals_definition(measure, X, y, X_new)
 
 
-@each({name: SIX[name] for name in ("knn", "nc", "ldc", "nb")})
+@each({name: BUILT_IN[name] for name in ("knn", "nc", "ldc", "nb")})
 @pytest.mark.parametrize("levels", [None, 4])
 @pytest.mark.parametrize(("factor", "shift"), [(1, 1e4), (1e-12, 0), (1e12, 0), (-3, 7)])
 def test_units_do_not_matter(measure, levels, factor, shift):
@@ -107,7 +107,7 @@ def test_units_do_not_matter(measure, levels, factor, shift):
     np.testing.assert_array_equal(plain, moved)
 
 
-@each(SIX)
+@each(BUILT_IN)
 def test_float32_gives_the_same_p_values(measure):
     X, y = make_bag(80)
     double, single = (

@@ -141,10 +141,11 @@ def test_a_bad_new_target_leaves_the_model_as_it_was():
     assert roc.preset == roc.rule_.isometrics[0].preset == 0.95
 
 
-def test_delta_cannot_be_added_to_a_scorer_that_has_seen_every_row():
-    roc = ROCIsometricsClassifier().fit(X, y).set_params(delta=0.1)
-    with pytest.raises(NotFittedError):
-        roc.predict_set(NEW)
+def test_delta_waits_for_a_refit_if_the_scorer_has_seen_every_row():
+    roc = ROCIsometricsClassifier().fit(X, y)
+    before = roc.predict_set(NEW)
+    with pytest.warns(UserWarning, match="not certified.*Fit again"):
+        assert_array_equal(roc.set_params(delta=0.1).predict_set(NEW), before)
     assert len(roc.fit(X, y).calibration_rows_) == 150
 
 

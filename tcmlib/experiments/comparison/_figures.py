@@ -28,7 +28,7 @@ def draw_cases(positions: Floats, y: Ints, k: int) -> "Figure":
 
     from tcmlib.plots import STYLE, IsometricsDisplay
 
-    hull = roc_hull(y, KNNScorer(k).fit(positions[:, None], y).leave_one_out())
+    hull = roc_hull(y, KNNScorer(k, count_copies=False).fit(positions[:, None], y).leave_one_out())
     with plt.style.context(STYLE):
         figure, axes = plt.subplots(1, 3, figsize=(7.5, 3.4), sharey=True)
         for ax, letter, preset in zip(axes, "abc", presets_of_cases(hull), strict=True):

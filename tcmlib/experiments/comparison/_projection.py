@@ -8,9 +8,9 @@ than scikit-learn's solver, and one more row changes it by a known formula.
 from typing import Self
 
 import numpy as np
-from numba import njit
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from tcmlib._core.compiled import compiled
 from tcmlib._core.types import Floats, Ints
 
 # A direction with less than this share of the largest one's scatter is rounding noise.
@@ -19,7 +19,7 @@ _FLAT = 1e-12
 _SAME_POSITION = 1e-10
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def merge_sorted_ties(ascending: Floats) -> Floats:
     """:func:`merge_ties` of positions in order."""
     merged = ascending.copy()

@@ -5,11 +5,11 @@ where a row's neighbours are next to it in sorted order.
 """
 
 import numpy as np
-from numba import njit
 
+from tcmlib._core.compiled import compiled
 from tcmlib._core.ranks import count_ranks
+from tcmlib._core.ratios import ratio
 from tcmlib._core.types import Floats, Ints
-from tcmlib._neighbours import ratio
 from tcmlib.experiments.comparison._projection import FisherProjection, merge_sorted_ties
 from tcmlib.measures.base import Measure
 from tcmlib.measures.knn import KNNMeasure
@@ -17,7 +17,7 @@ from tcmlib.measures.knn import KNNMeasure
 _BLOCK_ROWS = 128
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _mean_gap(line: Floats, position: float, left: int, right: int, k: int) -> float:
     """The mean distance to the k nearest of a sorted line, walking out from two of its places."""
     total, count = 0.0, 0
@@ -32,7 +32,7 @@ def _mean_gap(line: Floats, position: float, left: int, right: int, k: int) -> f
     return total / count if count else np.inf
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _knn_scores(bags: Floats, orders: Ints, labels: Ints, k: int) -> Floats:
     scores = np.empty_like(bags)
     for bag, order in enumerate(orders):

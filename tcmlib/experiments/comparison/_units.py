@@ -92,7 +92,7 @@ def roc_sets(
     shape (row, class, preset). ``draw_variance`` is that of the performance over the draws that
     classify a row, and ``reachable`` has shape (fold, class, preset).
     """
-    scorer = GaussianNB() if k is None else KNNScorer(k)
+    scorer = GaussianNB() if k is None else KNNScorer(k, count_copies=False)
     if protocol == "transductive":
         # ROC isometrics have no extended bag. Their way to treat the hull's rows like new ones is
         # to score them out of fold, with a projection that has not seen them either.

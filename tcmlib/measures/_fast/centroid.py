@@ -6,22 +6,17 @@ those are scored again.
 """
 
 import numpy as np
-from numba import njit
 from scipy.spatial.distance import cdist
 
+from tcmlib._core.compiled import compiled
 from tcmlib._core.ranks import ROUNDING, SortedScores, tie_band
+from tcmlib._core.ratios import ratio, ratios
 from tcmlib._core.types import Floats, Ints
-from tcmlib._neighbours import ratio, ratios
 from tcmlib.measures._fast.moments import MomentBag
+from tcmlib.measures.centroid import own_and_other
 
 
-def own_and_other(distance: Floats, codes: Ints) -> tuple[Floats, Floats]:
-    """Each row's distance to its own class, and to the nearest other."""
-    is_own = codes[:, None] == np.arange(distance.shape[1])
-    return distance[is_own], np.where(is_own, np.inf, distance).min(axis=1)
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _rank_window(
     rows: Floats,
     codes: Ints,
@@ -69,7 +64,7 @@ class CentroidBag(MomentBag):
         return rows, distance, other.min(), scores
 
     def _block_size(self) -> int:
-        return 2**18 // self.X.shape[1] + 1
+        return 2**18 // self.X.shape[1] + 1  # 2 MB of new rows, to stay in the cache.
 
     def _rank_block(self, X_new: Floats, class_conditional: bool) -> Ints:
         rows, distance, least_other, sorted_scores = self._tables()

@@ -8,28 +8,21 @@ rows whose neighbour it becomes.
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 
+from tcmlib._core.compiled import compiled
+from tcmlib._core.distances import distances
 from tcmlib._core.ranks import ROUNDING, SortedScores, tie_band
+from tcmlib._core.ratios import label_scores, mean_distance, ratio, ratios, split_sides
 from tcmlib._core.types import Bools, Floats, Ints
-from tcmlib._neighbours import (
-    NeighbourIndex,
-    Pairs,
-    Singles,
-    distances,
-    label_scores,
-    mean_distance,
-    pair_distance,
-    ratio,
-    ratios,
-    split_sides,
-)
-from tcmlib.measures._bag import FastBag
+from tcmlib._neighbours import NeighbourIndex, Pairs, Singles, pair_distance
+from tcmlib.measures._fast.bag import FastBag
 
 SAME, OTHER = 0, 1
+# The bounds are loosened by far more than single precision's rounding, and kept off its 0.
+_LOOSE, _TINY = 1e-5, 1e-37
 
 
-class Standing(NamedTuple):
+class Neighbourhoods(NamedTuple):
     """Each training row's neighbours, in the index's order; a last axis is SAME and OTHER."""
 
     codes: Ints
@@ -40,7 +33,7 @@ class Standing(NamedTuple):
     new_count: Ints  # and their number, with its own.
 
 
-class Screen(NamedTuple):
+class PairBounds(NamedTuple):
     """What decides whether a pair is worth measuring: in the units of the bounds, rounded safely.
 
     A new neighbour of another label, at distance d, lifts a score to ``rise / (kept + d)``.
@@ -53,50 +46,50 @@ class Screen(NamedTuple):
     kept: Singles
 
 
-def _screen(standing: Standing, scale: float) -> Screen:
-    same, other = (standing.last.T * scale) ** 2
+def _pair_bounds(around: Neighbourhoods, scale: float) -> PairBounds:
+    same, other = (around.last.T * scale) ** 2
     # A side that lacks its k neighbours may see its mean go either way.
     always = np.where(other == np.inf, np.inf, same)
-    rise = standing.mean[:, SAME] * standing.new_count[:, OTHER] * scale * (1 + 1e-5) + 1e-37
-    kept = standing.kept_sum[:, OTHER] * scale * (1 - 1e-5)
+    rise = around.mean[:, SAME] * around.new_count[:, OTHER] * scale * (1 + _LOOSE) + _TINY
+    kept = around.kept_sum[:, OTHER] * scale * (1 - _LOOSE)
     with np.errstate(over="ignore"):
-        return Screen(*np.array([always, other, standing.scores, rise, kept], dtype=np.float32))
+        return PairBounds(*np.array([always, other, around.scores, rise, kept], dtype=np.float32))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _mark_suspects(
-    suspects: Bools, floors: Singles, screen: Screen, low: Floats, high: Floats
+@compiled(error_model="numpy")
+def _mark_candidates(
+    candidates: Bools, floors: Singles, bounds: PairBounds, low: Floats, high: Floats
 ) -> None:
     """Between classes far apart a new row changes most scores, but few of them enough."""
-    always, other, scores, rise, kept = screen
+    always, other, scores, rise, kept = bounds
     for row in range(len(floors)):
-        suspects[row] = floors[row] <= always[row]
+        candidates[row] = floors[row] <= always[row]
     for band in range(len(low)):
-        top, inverse = np.float32(high[band]), np.float32(1 / low[band] + 1e-37)
+        top, inverse = np.float32(high[band]), np.float32(1 / low[band] + _TINY)
         for row in range(len(floors)):
-            room = rise[row] * inverse - kept[row]
-            too_far = (floors[row] > room * abs(room)) | (floors[row] > other[row])
-            suspects[row] |= (scores[row] <= top) & ~too_far
+            reach = rise[row] * inverse - kept[row]
+            too_far = (floors[row] > reach * abs(reach)) | (floors[row] > other[row])
+            candidates[row] |= (scores[row] <= top) & ~too_far
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _correct_ranks(
     ranks: Ints,
     low: Floats,
     high: Floats,
     pairs: Pairs,
-    screen: Screen,
-    standing: Standing,
+    bounds: PairBounds,
+    around: Neighbourhoods,
     class_conditional: bool,
 ) -> None:
-    codes, scores, mean, last, kept_sum, new_count = standing
-    suspects = np.empty(len(codes), np.bool_)
+    codes, scores, mean, last, kept_sum, new_count = around
+    candidates = np.empty(len(codes), np.bool_)
     n_bands = 0 if class_conditional else ranks.shape[1]  # Within a class, no score rises.
     for query in range(len(ranks)):
         floors = pairs.floor[query]
-        _mark_suspects(suspects, floors, screen, low[query, :n_bands], high[query, :n_bands])
-        for row in range(len(suspects)):
-            if not suspects[row]:
+        _mark_candidates(candidates, floors, bounds, low[query, :n_bands], high[query, :n_bands])
+        for row in range(len(candidates)):
+            if not candidates[row]:
                 continue
             old = scores[row]
             distance = pair_distance(pairs, query, row)
@@ -153,26 +146,26 @@ class KNNBag(FastBag):
         touched = before._touched_by(before.X[~keep], before.codes[~keep])
         self._refresh(before.sides[keep], touched[keep])
 
-    def _tabulate(self) -> tuple[Standing, Screen, SortedScores]:
+    def _tabulate(self) -> tuple[Neighbourhoods, PairBounds, SortedScores]:
         sides, codes = self.sides[self.index.order], self.codes[self.index.order]
-        if self.measure.n_neighbors > self.k:  # There is room for one more neighbour.
+        if self.measure.n_neighbors > self.k:  # There is reach for one more neighbour.
             sides = np.pad(sides, [(0, 0), (0, 0), (0, 1)], constant_values=np.inf)
         mean = mean_distance(sides)
         scores = ratios(mean[:, SAME].copy(), mean[:, OTHER].copy())
         present = np.isfinite(sides[..., :-1])
         kept_sum = np.where(present, sides[..., :-1], 0).sum(axis=-1)
         last = sides[..., -1].copy()
-        standing = Standing(codes, scores, mean, last, kept_sum, present.sum(axis=-1) + 1)
-        screen = _screen(standing, self.index.scale)
-        return standing, screen, SortedScores(scores, codes, len(self.classes))
+        around = Neighbourhoods(codes, scores, mean, last, kept_sum, present.sum(axis=-1) + 1)
+        bounds = _pair_bounds(around, self.index.scale)
+        return around, bounds, SortedScores(scores, codes, len(self.classes))
 
     def _block_size(self) -> int:
         return self.index.block_size
 
     def _rank_block(self, X_new: Floats, class_conditional: bool) -> Ints:
-        standing, screen, sorted_scores = self._tables()
+        around, bounds, sorted_scores = self._tables()
         pairs = self.index.pairs(X_new)
         low, high = tie_band(label_scores(self.index.nearest_in(pairs, self.k)))
         ranks = sorted_scores.ranks(low, high, class_conditional)
-        _correct_ranks(ranks, low, high, pairs, screen, standing, class_conditional)
+        _correct_ranks(ranks, low, high, pairs, bounds, around, class_conditional)
         return ranks

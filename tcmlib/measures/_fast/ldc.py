@@ -14,15 +14,11 @@ import numpy as np
 
 from tcmlib._core.types import Bools, Floats
 from tcmlib.measures._fast.moments import MomentBag, lead_of_rivals
+from tcmlib.measures.ldc import FLAT, SHRINKAGE, is_wide
 
-SHRINKAGE = 1e-4
-# An eigenvalue of the correlation matrix up to this size is taken for rounding error.
-FLAT = 1e-11
-
-
-def is_wide(n_rows: int, n_columns: int, n_classes: int) -> bool:
-    """Whether a bag has too few rows for a pooled scatter of full rank."""
-    return n_rows - n_classes < n_columns
+# Rounding leaves less than this in a direction that is flat on paper. Near-duplicates leave more,
+# and then the direction turns as a row joins, by enough to reorder them.
+_EXACTLY_FLAT = 1e-24
 
 
 class Geometry(NamedTuple):
@@ -32,7 +28,7 @@ class Geometry(NamedTuple):
     to_flat: Floats  # Onto the standardised directions in which the rows do not vary.
     lengths: Floats
     least_kept: float
-    most_dropped: float
+    most_dropped: float  # The largest sum of squares in such a direction.
     rows: Floats  # With a last column of ones, and a spare last row.
 
 
@@ -60,7 +56,9 @@ class LDCBag(MomentBag):
         root = np.linalg.cholesky(sphere.T @ (self.scatter + SHRINKAGE * total) @ sphere)
         rows = np.ones((len(self.X) + 1, len(lengths) + 1))
         rows[:-1, :-1] = self.X - self.origin - self.grand_mean()
-        least, most = spread[kept].min(initial=1), spread[~kept].max(initial=0)
+        # Measured on the rows, as an eigenvalue under 1e-16 is lost in rounding.
+        most = ((rows[:-1, :-1] @ axes[:, ~kept]) ** 2).sum(axis=0).max(initial=0)
+        least = spread[kept].min(initial=1)
         whiten = np.linalg.solve(root, sphere.T).T
         return Geometry(whiten, axes[:, ~kept], lengths, least, most, rows)
 
@@ -74,8 +72,10 @@ class LDCBag(MomentBag):
         # A row that differs in a constant column has length about 1 there, once standardised.
         breaks_constant = (new[:, ~varies] != 0).any(axis=1)
         novel = breaks_constant | (outside > 10 * FLAT * growth * leverage)
-        inside = outside + most_dropped < FLAT / 10
-        steady = (least_kept > 10 * FLAT * growth) & (leverage < 1e6)
+        inside = outside < _EXACTLY_FLAT * growth
+        steady = (
+            (least_kept > 10 * FLAT * growth) & (leverage < 1e6) & (most_dropped < _EXACTLY_FLAT)
+        )
         return novel, ~(steady & (novel | inside))
 
     def _extended_scores(self, X_new: Floats) -> Iterator[Floats]:

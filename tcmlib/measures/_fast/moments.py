@@ -3,34 +3,18 @@
 from typing import Self
 
 import numpy as np
-from numba import njit
 
-from tcmlib._core.ranks import ROUNDING, tie_band
-from tcmlib._core.types import Bools, Floats, Ints, Labels
-from tcmlib._neighbours import rough_centre
-from tcmlib.measures._bag import FastBag
+from tcmlib._core.compiled import compiled
+from tcmlib._core.distances import rough_centre
+from tcmlib._core.types import Bools, Floats, Ints
+from tcmlib.measures._classes import class_means
+from tcmlib.measures._fast.bag import FastBag
 
 # A term whose logarithm is this far below another's adds nothing to their sum.
 LOST_IN_ROUNDING = 40
 
 
-def encode(y: Labels) -> Ints:
-    """Number the labels 0, 1, … in sorted order."""
-    return np.unique(y, return_inverse=True)[1]
-
-
-def class_means(X: Floats, codes: Ints, n_classes: int | None = None) -> Floats:
-    """One row a class: the mean of its rows, or 0 if it has none."""
-    members = codes == np.arange(n_classes or codes.max() + 1)[:, None]
-    return members @ X / np.maximum(members.sum(axis=1), 1)[:, None]
-
-
-def log_odds_band(scores: Floats) -> tuple[Floats, Floats]:
-    """Ties among log-odds. They can be 0 on paper, where a relative slack alone would fail."""
-    return tie_band(scores[:, -1], absolute=ROUNDING)
-
-
-@njit(cache=True, nogil=True)
+@compiled
 def lead_of_rivals(support: Floats, codes: Ints, pooled: bool) -> Floats:
     """How far each row's own class is behind, from log-support of shape (n_classes, m, n).
 

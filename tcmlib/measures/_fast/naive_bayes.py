@@ -8,20 +8,15 @@ its score can move. Only rows within their sway of the new row's score are score
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from tcmlib._core.compiled import compiled
 from tcmlib._core.ranks import ROUNDING
 from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.measures._fast.moments import LOST_IN_ROUNDING, MomentBag, lead_of_rivals
+from tcmlib.measures.naive_bayes import floored
 
-VARIANCE_FLOOR = 1e-9
 # A weight that changes by more than this share would loosen the bound for every column.
 _LARGE_CHANGE = 1 / 32
-
-
-def floored(variances: Floats, overall: Floats) -> Floats:
-    """Class variances, kept off 0. A column constant in the whole bag favours no class."""
-    return np.where(overall > 0, np.maximum(variances, VARIANCE_FLOOR * overall), 1.0)
 
 
 class _Gaussians(NamedTuple):
@@ -50,7 +45,7 @@ def _gaussians(means: Floats, squares: Floats, counts: Ints, overall: Floats) ->
     return _Gaussians(means, 0.5 / variances, np.log(counts) - np.log(variances).sum(axis=-1) / 2)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _misfit(rows: Floats, chosen: Ints, mean: Floats, weight: Floats) -> Floats:
     """Expanding the square into a matrix product would cancel badly at the variance floor."""
     misfit = np.empty(len(chosen))
@@ -62,7 +57,7 @@ def _misfit(rows: Floats, chosen: Ints, mean: Floats, weight: Floats) -> Floats:
     return misfit
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _add_sway(
     sway: Floats, training: _Training, code: int, mean: Floats, weight: Floats, offset: float
 ) -> None:
@@ -95,7 +90,7 @@ def _add_sway(
         sway[row] += 0.0 if total <= harmless[row] else total
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _rank_near(
     training: _Training, counted: Bools, after: _Gaussians, low: Floats, high: Floats
 ) -> Ints:
@@ -155,7 +150,7 @@ class NaiveBayesBag(MomentBag):
         )
 
     def _block_size(self) -> int:
-        return 2**14 // self.means.size + 1
+        return 2**14 // self.means.size + 1  # A new row has its own copy of every mean.
 
     def _rank_block(self, X_new: Floats, class_conditional: bool) -> Ints:
         new = (X_new - self.origin)[:, None]

@@ -10,12 +10,16 @@ from functools import reduce
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 
+from tcmlib._core.compiled import compiled
 from tcmlib._core.randomness import Hashes
 from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.measures._canonical import row_keys
-from tcmlib.measures._kernels import KernelBag, machine_classes, signs_for
+from tcmlib.measures._classes import (
+    machine_classes,
+    signs_for,
+)
+from tcmlib.measures._fast.kernel_bag import KernelBag
 
 
 class Run(NamedTuple):
@@ -27,7 +31,7 @@ class Run(NamedTuple):
     n_epochs: int
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def train(
     gram: Floats, new_column: Floats, signs: Floats, visit: Ints, max_epochs: int
 ) -> tuple[Floats, Ints, int]:
@@ -53,7 +57,7 @@ def train(
     return mistakes, np.array(steps), epoch + 1
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _is_ever_wrong(run: Run, visit: Ints, new_column: Floats, sign: float, place: int) -> bool:
     output, done = 0.0, 0
     for epoch in range(run.n_epochs):
@@ -68,7 +72,7 @@ def _is_ever_wrong(run: Run, visit: Ints, new_column: Floats, sign: float, place
     return False
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _extend(
     gram: Floats,
     run: Run,
@@ -94,7 +98,7 @@ def _extend(
     return scores
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _share_among_twins(scores: Floats, visit: Ints, keys: Hashes, new_keys: Hashes) -> None:
     """Give identical rows their mean count. They are neighbours in ``visit`` and ``keys``."""
     for query in range(len(scores)):

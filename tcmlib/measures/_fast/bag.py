@@ -20,6 +20,7 @@ class Bag:
 
     workers = "processes"
     needs_every_class = False
+    _wanted: type["Bag"]  # The kind to return to, once every class has rows.
 
     def __init__(
         self, measure: Any, X: Floats, codes: Ints, classes: Labels, n_jobs: int | None
@@ -35,7 +36,9 @@ class Bag:
         """A bag of this kind; or, while a declared class has no rows, one by the definition."""
         complete = np.bincount(codes, minlength=len(classes)).all()
         kind = cls if complete or not cls.needs_every_class else Bag
-        return kind(measure, X, codes, classes, n_jobs)
+        bag = kind(measure, X, codes, classes, n_jobs)
+        bag._wanted = cls
+        return bag
 
     @property
     def labels(self) -> Labels:
@@ -60,7 +63,7 @@ class Bag:
     def with_more(self, X: Floats, codes: Ints) -> "Bag":
         """The bag of these rows, which start with the present ones."""
         if type(self) is Bag:
-            return self.measure._prepare(X, self.classes[codes], self.classes, self.n_jobs)
+            return self._wanted.build(self.measure, X, codes, self.classes, self.n_jobs)
         bag = copy(self)
         bag._hold(X, codes)
         bag._learn(self)
@@ -71,7 +74,7 @@ class Bag:
         bag = copy(self)
         bag._hold(self.X[keep], self.codes[keep])
         if not bag.counts.all():
-            return self.measure._prepare(bag.X, bag.labels, self.classes, self.n_jobs)
+            return self._wanted.build(self.measure, bag.X, bag.codes, self.classes, self.n_jobs)
         bag._unlearn(self, keep)
         return bag
 
@@ -81,6 +84,7 @@ class Bag:
         return map_blocks(rank_block, X_new, self._block_size(), n_jobs, self.workers)
 
     def _block_size(self) -> int:
+        # 4 MB of scores at a time, to stay in the cache.
         return max(8, 2**19 // max(self.X.shape) // len(self.classes))
 
     def _extended_scores(self, X_new: Floats) -> Iterator[Floats]:

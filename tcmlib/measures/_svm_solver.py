@@ -8,12 +8,12 @@ path-following of ``_svm_path`` finishes exactly.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.linalg import cho_solve, cholesky
 
+from tcmlib._core.compiled import compiled
 from tcmlib._core.types import Bools, Floats
-from tcmlib.measures._fast.svm_path import MAX_PIVOTS, Basis, State, add_each, polish
 from tcmlib.measures._kernels import submatrix
+from tcmlib.measures._svm_path import MAX_PIVOTS, Basis, State, add_each, polish
 
 
 class Solution(NamedTuple):
@@ -39,7 +39,7 @@ def _ridge(diagonal: Floats) -> Floats:
     return np.maximum(1e-4, 1e-6 * diagonal)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _gradient(gram: Floats, ridge: Floats, signs: Floats, weights: Floats) -> Floats:
     n = len(signs)
     gradient = ridge * weights - signs
@@ -51,7 +51,7 @@ def _gradient(gram: Floats, ridge: Floats, signs: Floats, weights: Floats) -> Fl
     return gradient
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _approach(gram: Floats, ridge: Floats, signs: Floats, C: float, weights: Floats) -> None:
     """Move weight between the pair of rows that gains most, for a bounded number of steps."""
     n = len(signs)

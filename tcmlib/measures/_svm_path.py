@@ -16,9 +16,9 @@ free and whose "gradient" is the sum of the weights.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
+from tcmlib._core.compiled import compiled
 from tcmlib._core.types import Bools, Floats, Ints
 
 MAX_PIVOTS = 256
@@ -28,7 +28,7 @@ NEW, INTERCEPT = -2, -1
 
 _FLAGS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 # Callable from compiled code only, which spares each a slow-to-compile Python wrapper.
-_compiled = register_jitable(**_FLAGS)
+_helper = register_jitable(**_FLAGS)
 
 
 class Basis(NamedTuple):
@@ -63,7 +63,7 @@ class Scratch(NamedTuple):
     pivot_values: Floats
 
 
-@_compiled
+@_helper
 def _scratch(size: int) -> Scratch:
     return Scratch(
         np.empty((size, size)),
@@ -74,13 +74,13 @@ def _scratch(size: int) -> Scratch:
     )
 
 
-@_compiled
+@_helper
 def _add_scaled(target: Floats, factor: float, source: Floats, count: int) -> None:
     for place in range(count):
         target[place] += factor * source[place]
 
 
-@_compiled
+@_helper
 def _dot(first: Floats, second: Floats, count: int) -> float:
     total = 0.0
     for place in range(count):
@@ -88,7 +88,7 @@ def _dot(first: Floats, second: Floats, count: int) -> float:
     return total
 
 
-@_compiled
+@_helper
 def _total(vector: Floats) -> float:
     total = 0.0
     for value in vector:
@@ -96,7 +96,7 @@ def _total(vector: Floats) -> float:
     return total
 
 
-@_compiled
+@_helper
 def _respond(basis: Basis, new_column: Floats, push: Floats) -> None:
     """Turn a push on the gradients into the change of each free weight and bound gradient."""
     gram, members, outsiders, root, ones, _ = basis
@@ -126,7 +126,7 @@ def _respond(basis: Basis, new_column: Floats, push: Floats) -> None:
     push[INTERCEPT] = shift
 
 
-@_compiled
+@_helper
 def _add_column(
     target: Floats, factor: float, row: int, gram: Floats, new_column: Floats, ridge: Floats
 ) -> None:
@@ -138,7 +138,7 @@ def _add_column(
     target[INTERCEPT] += factor
 
 
-@_compiled
+@_helper
 def _response(basis: Basis, start: State, scratch: Scratch, new_column: Floats, row: int) -> Floats:
     response = scratch.responses[row]
     if not scratch.known[row]:
@@ -154,7 +154,7 @@ def _response(basis: Basis, start: State, scratch: Scratch, new_column: Floats, 
     return response
 
 
-@_compiled
+@_helper
 def _replay(scratch: Scratch, first: int, count: int, vector: Floats, own_row: int) -> None:
     """Bring a direction, or with ``own_row`` that row's response, up to date with pivots."""
     for k in range(first, count):
@@ -169,7 +169,7 @@ def _replay(scratch: Scratch, first: int, count: int, vector: Floats, own_row: i
         _add_scaled(vector, -factor / scratch.pivot_values[k], pivot, len(vector))
 
 
-@_compiled
+@_helper
 def _violations(state: State, values: Floats, low: Floats, high: Floats, push: Floats) -> bool:
     """Set up the false targets; say whether the state is optimal as it is.
 
@@ -196,7 +196,7 @@ def _violations(state: State, values: Floats, low: Floats, high: Floats, push: F
     return optimal
 
 
-@_compiled
+@_helper
 def _first_limit(
     values: Floats, direction: Floats, low: Floats, high: Floats, step: float
 ) -> tuple[int, float]:
@@ -213,7 +213,7 @@ def _first_limit(
     return limited, step
 
 
-@_compiled
+@_helper
 def _settle(basis: Basis, start: State, scratch: Scratch, new_column: Floats) -> tuple[State, bool]:
     """Follow paths from the start, and again to remove their rounding error, until optimal."""
     weights, gradient, free = start.weights.copy(), start.gradient.copy(), start.free.copy()
@@ -267,7 +267,7 @@ def _settle(basis: Basis, start: State, scratch: Scratch, new_column: Floats) ->
     return state, False
 
 
-@_compiled
+@_helper
 def _take_weights(
     basis: Basis, start: State, new_column: Floats, values: Floats, state: State
 ) -> None:
@@ -285,14 +285,14 @@ def _take_weights(
             _add_column(gradient, change, row, basis.gram, new_column, ridge)
 
 
-@njit(cache=True, nogil=True, **_FLAGS)
+@compiled(**_FLAGS)
 def polish(basis: Basis, start: State) -> tuple[State, bool]:
     """Move towards the optimum with no new row; say whether it was reached."""
     size = len(start.weights)
     return _settle(basis, start, _scratch(size), np.zeros(size - 1))
 
 
-@njit(cache=True, nogil=True, **_FLAGS)
+@compiled(**_FLAGS)
 def add_each(basis: Basis, optimum: State, new_columns: Floats, new_ridges: Floats) -> Floats:
     """The multipliers with each new row added as −1 and as +1; NaN if an update failed."""
     n = len(optimum.weights) - 2

@@ -1,0 +1,85 @@
+"""Rows of any kind that an estimator takes: checking them, and telling which are identical."""
+
+from numbers import Real
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import assert_all_finite, column_or_1d, indexable
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from tcmlib._core.randomness import Hashes, hash_rows
+from tcmlib._core.types import Floats, Ints, Labels
+
+
+def require_two_classes(classes: Labels, where: str = "y") -> None:
+    """Raise unless there is something to choose between."""
+    if len(classes) < 2:
+        found = f"only one class: {classes.tolist()}" if len(classes) else "no rows"
+        raise ValueError(f"A classifier needs at least two classes, but {where} has {found}.")
+
+
+def check_labelled_rows(model: Any, X: Any, y: Any) -> tuple[Any, Labels]:
+    """Check the labels and note the columns. What a row may hold is for the estimator to say."""
+    vars(model).pop("n_features_in_", None)  # Texts have no width to overwrite it with.
+    validate_data(model, () if _is_ragged(X) else X, y, skip_check_array=True)
+    labels = column_or_1d(y, warn=True)
+    assert_all_finite(labels, input_name="y")
+    check_classification_targets(labels)
+    return indexable(X if hasattr(X, "__len__") or sparse.issparse(X) else np.asarray(X), labels)
+
+
+def check_columns(model: Any, X: Any) -> None:
+    """Raise unless new rows have the columns that the model was fitted on."""
+    validate_data(model, X, reset=False, skip_check_array=True)
+
+
+def _is_ragged(X: Any) -> bool:
+    return isinstance(X, list | tuple) and len({np.shape(row) for row in X}) > 1
+
+
+def hash_any_rows(X: Any, salt: Any = 0) -> Hashes:
+    """Hash rows of numbers, text, pixels or anything else. A hash depends on its row alone."""
+    if _is_ragged(X):
+        return np.concatenate([hash_any_rows([row], salt) for row in X])
+    return hash_rows(_as_numbers(X), salt, rounded=True)
+
+
+def _as_numbers(X: Any) -> Floats:
+    if sparse.issparse(X):
+        return np.asarray(X @ np.random.default_rng(0).random((X.shape[1], 2)))
+    cells = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
+    cells = cells.reshape(len(cells), -1)
+    if cells.dtype.kind in "biuf":
+        return cells.astype(float, copy=False)
+    return np.frompyfunc(_cell_as_number, 1, 1)(cells).astype(float)
+
+
+def _cell_as_number(cell: Any) -> float:
+    if isinstance(cell, Real | np.bool_):
+        return float(cell)
+    return crc32(str(cell).encode(errors="surrogatepass"))
+
+
+def row_uniforms(X: Any, seed: int, n_train: int) -> Floats:
+    """One number in (0, 1) for each row, fixed by the seed, the row and the training size."""
+    salt = np.random.SeedSequence([seed, n_train]).generate_state(1, np.uint64)[0]
+    return ((hash_any_rows(X, salt) >> np.uint64(12)) + 0.5) / 2.0**52
+
+
+def count_copies(hashes: Hashes, codes: Ints, n_classes: int, new_hashes: Hashes) -> Ints:
+    """For each new row, the labelled rows of each class that are identical to it."""
+    groups, distinct = pd.factorize(np.concatenate([hashes, new_hashes]))
+    cells = groups[: len(hashes)] * n_classes + codes[: len(hashes)]
+    counts = np.bincount(cells, minlength=len(distinct) * n_classes).reshape(-1, n_classes)
+    return counts[groups[len(hashes) :]]
+
+
+def class_precedence(codes: Ints, n_classes: int) -> Ints:
+    """The classes, largest first; of equals, the first to occur. Their spelling plays no part."""
+    first_row = np.full(n_classes, len(codes))
+    np.minimum.at(first_row, codes, np.arange(len(codes)))
+    return np.lexsort([first_row, -np.bincount(codes, minlength=n_classes)])

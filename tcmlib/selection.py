@@ -1,0 +1,255 @@
+"""Conformal selection: label the rows of a batch, with a set share of wrong ones among them."""
+
+import warnings
+from collections.abc import Iterator
+from copy import copy
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags, _safe_indexing, check_scalar
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from tcmlib._core.answers import alone_or_all, labels_or_abstain, with_classes
+from tcmlib._core.estimators import with_input_of
+from tcmlib._core.held_out import for_estimator, scores_by_class, train_and_hold_out
+from tcmlib._core.levels import Preset, check_fraction, is_list, presets_by_class
+from tcmlib._core.randomness import draw_seed
+from tcmlib._core.ranks import merge_ties
+from tcmlib._core.rows import (
+    check_columns,
+    check_labelled_rows,
+    class_precedence,
+    require_two_classes,
+)
+from tcmlib._core.storage import Versioned, all_or_nothing
+from tcmlib._core.types import Bools, Floats, Ints, Labels
+from tcmlib._ridge_scores import RidgeScorer, batch_scores
+from tcmlib._selection_rule import Promise, select_by_score, why_none
+from tcmlib.roc import UnreachablePresetWarning
+
+__all__ = ["ConformalSelectionClassifier", "select_by_score"]
+
+
+class ConformalSelectionClassifier(ClassifierMixin, Versioned):
+    """A classifier that labels as much of a batch as it can at a preset precision.
+
+    For each class, **the expected share of wrong rows among those of a batch that are given its
+    label is at most 1 − preset.** The mean is over the draw of the labelled rows and the batch,
+    which must be exchangeable, and a batch in which no row gets the label counts as 0. This is
+    a false discovery rate. It holds with any number of rows.
+
+    It is not a promise about this one training set, for which see ``delta`` in
+    :class:`~tcmlib.ROCIsometricsClassifier`, nor about precision pooled over many batches, which
+    falls short where the preset is barely within reach. A row's answer depends on its batch,
+    and a shift in the classes' shares breaks the promise.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        Trained on some rows and calibrated on the rest; a ``FrozenEstimator`` is calibrated on
+        all, which must be new to it. A row is a candidate for its likeliest class alone. The
+        default is kernel ridge, for standardised columns. It needs no split when ``per_class``
+        is true: it is fitted afresh for each batch, in time cubic in the rows.
+    preset : float or dict, default=0.9
+        The precision wanted, for all classes or by label.
+    per_class : bool, default=True
+        Make the promise for each class. Otherwise there is one for all labelled rows together,
+        which labels more of them and protects no single class.
+    calibration_size : float, default=0.5
+        The share of rows that a split holds out, at random.
+    random_state : int, RandomState or None, default=0
+        Seeds the split and an unseeded estimator.
+    max_rows : int, default=5000
+        With more training and new rows than this together, kernel ridge splits, with a warning.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    class_count_ : ndarray of shape (n_classes,)
+        The number of calibration rows of each; with no split, of training rows.
+    estimator_ : classifier
+        The fitted classifier behind :meth:`predict`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(400, 4, flip_y=0.1, random_state=0)
+    >>> model = ConformalSelectionClassifier(preset=0.9).fit(X[:300], y[:300])
+    >>> model.select(X[300:]).shape
+    (100, 2)
+    >>> set(model.predict_or_abstain(X[300:])) == {0, 1, None}
+    True
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        preset: Preset = 0.9,
+        per_class: bool = True,
+        calibration_size: float = 0.5,
+        random_state: Any = 0,
+        *,
+        max_rows: int = 5000,
+    ) -> None:
+        self.estimator = estimator
+        self.preset = preset
+        self.per_class = per_class
+        self.calibration_size = calibration_size
+        self.random_state = random_state
+        self.max_rows = max_rows
+
+    @all_or_nothing
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Keep the labelled rows; or train on some of them, and score the rest."""
+        check_scalar(self.per_class, "per_class", (bool, np.bool_))
+        check_scalar(self.max_rows, "max_rows", Integral, min_val=1)
+        check_fraction(self.calibration_size, "calibration_size", strict=True)
+        rows, labels = check_labelled_rows(self, for_estimator(X), y)
+        if self.estimator is None:
+            rows = validate_data(self, X, dtype=np.float64, copy=True)
+        self._seed, self._rows = draw_seed(self.random_state), None
+        if self.estimator is None and self.per_class and self._within_limit(len(labels) + 1):
+            self.classes_, self._codes = np.unique(labels, return_inverse=True)
+            require_two_classes(self.classes_)
+            self._rows = rows
+            self._precedence = class_precedence(self._codes, len(self.classes_))
+            self.estimator_ = RidgeScorer(self._seed).fit(rows, labels)
+        else:
+            self._split(RidgeScorer() if self.estimator is None else self.estimator, rows, labels)
+        self.class_count_ = np.bincount(self._codes, minlength=len(self.classes_))
+        self._presets(self.preset)
+        return self
+
+    def _within_limit(self, n_rows: int) -> bool:
+        if n_rows > self.max_rows:
+            warnings.warn(
+                f"Kernel ridge with no split takes max_rows={self.max_rows} training and new rows "
+                f"together, and here are at least {n_rows}. It holds out "
+                f"{self.calibration_size:.0%} of the training rows instead; the promise stands.",
+                stacklevel=4,
+            )
+        return n_rows <= self.max_rows
+
+    def _split(self, estimator: Any, rows: Any, labels: Labels) -> Self:
+        self.estimator_, held_out = train_and_hold_out(
+            estimator, rows, labels, self.calibration_size, self._seed
+        )
+        self.classes_ = np.union1d(self.estimator_.classes_, labels)
+        require_two_classes(self.classes_)
+        codes = np.searchsorted(self.classes_, labels)
+        # From the training rows alone, as the held-out labels must not reach the scores.
+        self._precedence = class_precedence(np.delete(codes, held_out), len(self.classes_))
+        self._codes = codes[held_out]
+        self._favourites, self._scores = self._favourite(_safe_indexing(rows, held_out))
+        return self
+
+    def _favourite(self, rows: Any) -> tuple[Ints, Floats]:
+        """Each row's likeliest class, and its score."""
+        strangeness = scores_by_class(self.estimator_, rows, self.classes_, rank_small=False)
+        best = self._precedence[strangeness[:, self._precedence].argmin(axis=1)]
+        return best, -strangeness.min(axis=1)
+
+    def _new_rows(self, X: ArrayLike) -> Any:
+        check_is_fitted(self, "classes_")
+        if isinstance(self.estimator_, RidgeScorer):
+            return validate_data(self, X, reset=False, dtype=np.float64)
+        return for_estimator(X)
+
+    def _presets(self, preset: Preset) -> list[float]:
+        presets = presets_by_class(preset, self.classes_)
+        if self.per_class:
+            return presets
+        if len(set(presets)) > 1:
+            raise ValueError("per_class=False makes one promise, so it takes one preset.")
+        return presets[:1]
+
+    def _promises(self, X: ArrayLike) -> Iterator[Promise]:
+        rows, model = self._new_rows(X), self
+        if self._rows is not None:
+            if self.per_class and self._within_limit(len(self._rows) + len(rows)):
+                yield from self._unsplit_promises(self._rows, rows)
+                return
+            model = copy(self)._split(RidgeScorer(), self._rows, self.classes_[self._codes])
+        favourites, scores = model._favourite(rows)
+        check_columns(self, X)
+        # A row's score may differ in its last bits from one batch to another.
+        old, new = np.split(merge_ties(np.append(model._scores, scores)), [len(model._scores)])
+        if not self.per_class:
+            yield Promise(old, model._favourites == model._codes, new, favourites)
+            return
+        for code in range(len(self.classes_)):
+            old_own = np.where(model._favourites == code, old, -np.inf)
+            new_own = np.where(favourites == code, new, -np.inf)
+            yield Promise(old_own, model._codes == code, new_own, code)
+
+    def _unsplit_promises(self, rows: Floats, new_rows: Floats) -> Iterator[Promise]:
+        n = len(rows)
+        for code, scores in enumerate(
+            batch_scores(rows, self._codes, len(self.classes_), new_rows)
+        ):
+            # Take no more rows than the class is expected to have, or it would claim others'.
+            expected = -(-self.class_count_[code] * len(scores) // n)
+            floor = np.sort(scores)[-expected]
+            yield Promise(scores[:n], self._codes == code, scores[n:], code, floor)
+
+    def select(self, X: ArrayLike, preset: Preset | None = None) -> Bools:
+        """Each class's list of rows. These lists are what the promise is about.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            One batch. The promise does not carry over to a part of it that is picked afterwards.
+        preset : float, dict or list of float, optional
+            The default is the classifier's own. A list adds a last axis.
+
+        Returns
+        -------
+        ndarray of bool, of shape (n_rows, n_classes)
+            Column c marks the rows given ``classes_[c]``. With no split, a few may be in two.
+        """
+        promises = list(self._promises(X))
+        wanted = self.preset if preset is None else preset
+        if is_list(wanted):
+            lists = np.stack([self._select(promises, one) for one in wanted], axis=-1)
+        else:
+            lists = self._select(promises, wanted)
+        return with_classes(lists, self.classes_)
+
+    def _select(self, promises: list[Promise], preset: Preset) -> Bools:
+        pairs = list(zip(promises, self._presets(preset), strict=True))
+        lists = np.zeros((len(promises[0].new_scores), len(self.classes_)), dtype=bool)
+        for (scores, is_right, new_scores, labels, floor), value in pairs:
+            chosen = select_by_score(scores, is_right, new_scores, value, floor=floor)
+            lists[np.arange(len(lists)), labels] = chosen
+        if not lists.any():
+            names = [f"Class {c!r}: " for c in self.classes_.tolist()] if self.per_class else [""]
+            reasons = (name + why_none(*pair) for name, pair in zip(names, pairs, strict=True))
+            message = f"No row of this batch can be labelled. {' '.join(reasons)}"
+            warnings.warn(message, UnreachablePresetWarning, stacklevel=3)
+        return lists
+
+    def predict_set(self, X: ArrayLike, preset: Preset | None = None) -> Bools:
+        """:meth:`predict_or_abstain` as sets: one true entry a row, or all for an abstention."""
+        return with_classes(alone_or_all(self.select(X, preset)), self.classes_)
+
+    def predict_or_abstain(self, X: ArrayLike, abstain_label: Any = None) -> Labels:
+        """A label for each row that is in one list, and ``abstain_label`` for the others.
+
+        With a split, no row is in two lists. With none, a few can be, and abstaining on them is
+        outside the proof. It did no harm on the book's datasets, but :meth:`select` is what is
+        guaranteed.
+        """
+        return labels_or_abstain(self.predict_set(X), self.classes_, abstain_label)
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The likeliest label of every row, whatever its batch, with no promise."""
+        favourites, _ = self._favourite(self._new_rows(X))
+        check_columns(self, X)
+        return self.classes_[favourites]
+
+    def __sklearn_tags__(self) -> Tags:
+        return with_input_of(self.estimator, super().__sklearn_tags__())
