@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from traitlets import Float, Unicode, validate
 
 from tcmlib._core.levels import check_fractions
 from tcmlib._core.types import Floats
+from tcmlib.plots import PALETTE, add_legend, as_typed
 from tcmlib.widgets._explorer import Explorer, keep_on_stops
-from tcmlib.widgets._inputs import tidy
+from tcmlib.widgets._inputs import packed, tidy
 
 _BINS = 36
 
@@ -23,7 +25,8 @@ class AbstentionExplorer(Explorer):
     rows : DataFrame
         One row for each row of each dataset at each preset. Its columns are ``dataset``,
         ``preset`` (a fraction), ``position`` (along the projection), ``label`` (1 for the
-        positive class, else 0), and one for each method, true where that method abstains.
+        positive class, else 0), and one for each method, true where that method abstains. With a
+        column ``repeat``, every count is the mean over that dataset's repeats.
     preset : float, default=0.95
         Where the slider starts: at the nearest preset in ``rows``.
     dataset : str, optional
@@ -68,6 +71,7 @@ class AbstentionExplorer(Explorer):
         for column in ["label", *methods]:
             if not rows[column].isin([0, 1]).all():
                 raise ValueError(f"The column {column} must hold only 0 and 1, or booleans.")
+        rows = rows if "repeat" in rows else rows.assign(repeat=0)
         presets = np.unique(rows["preset"])
         datasets = {
             str(name): _bin_dataset(own, presets, list(methods))
@@ -82,14 +86,32 @@ class AbstentionExplorer(Explorer):
             ["abstention.js"], data, preset=(preset, presets), dataset=(dataset, list(datasets))
         )
 
+    def _draw_still(self, figure: Figure) -> str:
+        own, ax = self.data["datasets"][self._position("dataset")], figure.subplots()
+        for counts, name in zip(own["counts"], self.data["classes"], strict=True):
+            ax.stairs(counts, own["edges"], fill=True, alpha=0.3, label=f"{name} rows")
+        if now := own["presets"][self._position("preset")]:
+            colours = ["green", "purple", "orange"]
+            for lane, name, colour in zip(
+                now["methods"], self.data["methods"], colours, strict=False
+            ):
+                label = f"left by {as_typed(name)}: {lane['share']:.1%}"
+                ax.stairs(lane["bins"], own["edges"], color=PALETTE[colour], lw=2, label=label)
+        title = f"{self.dataset} at a preset of {100 * self.preset:g}%"
+        ax.set(xlabel="Position along the projection", ylabel="Rows", title=as_typed(title))
+        add_legend(ax)
+        return f"The two classes, and the rows that each method leaves unclassified: {title}."
+
 
 def _bin_dataset(rows: pd.DataFrame, presets: Floats, methods: list[str]) -> dict[str, Any]:
     edges = np.histogram_bin_edges(rows["position"], _BINS)
 
     def binned(among: pd.DataFrame, chosen: pd.Series) -> dict[str, Any]:
         chosen = chosen.astype(bool)
-        bins = np.histogram(among["position"][chosen], edges)[0]
-        return {"bins": bins.tolist(), "total": int(chosen.sum()), "share": float(chosen.mean())}
+        repeats = among["repeat"].nunique()
+        bins = np.histogram(among["position"][chosen], edges)[0] / repeats
+        total, share = float(chosen.sum() / repeats), float(chosen.mean())
+        return {"bins": packed(bins.round(3)), "total": total, "share": share}
 
     by_preset = dict(iter(rows.groupby("preset")))
     results: dict[float, Any] = {
@@ -104,7 +126,8 @@ def _bin_dataset(rows: pd.DataFrame, presets: Floats, methods: list[str]) -> dic
     return {
         "edges": edges.tolist(),
         "counts": [binned(once, once["label"] == label)["bins"] for label in (0, 1)],
-        "size": len(once),
+        "size": round(len(once) / once["repeat"].nunique()),
+        "repeats": once["repeat"].nunique(),
         "presets": [results.get(preset) for preset in presets],
         # One scale for every preset, so that the bars can be seen to grow.
         "tallest": max(1, *heights),

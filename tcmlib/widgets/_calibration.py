@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from traitlets import Float, Unicode, validate
 
 from tcmlib._core.levels import check_fractions
+from tcmlib.plots import PALETTE, TCMCalibrationDisplay, as_typed
 from tcmlib.widgets._explorer import Explorer, keep_on_stops
 from tcmlib.widgets._inputs import packed, tidy
 
@@ -77,3 +79,13 @@ class CalibrationExplorer(Explorer):
             dataset=(dataset, datasets),
             measure=(measure, measures),
         )
+
+    def _draw_still(self, figure: Figure) -> str | None:
+        curves = self.data["curves"][self._position("dataset")][self._position("measure")]
+        if curves is None:
+            return None
+        table = pd.DataFrame(curves, self.data["stops"]["significance"], dtype=float)
+        ax = TCMCalibrationDisplay(table).plot(figure.subplots()).ax_
+        ax.axvline(self.significance, color=PALETTE["black"], lw=1)
+        ax.set_title(as_typed(f"{self.dataset} {self.measure}"))
+        return "The shares of wrong, uncertain and empty sets against the significance level."

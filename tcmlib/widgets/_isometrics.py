@@ -5,11 +5,13 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from traitlets import Float, validate
 
 from tcmlib._core.levels import check_fractions
 from tcmlib._core.types import Floats, Ints
+from tcmlib.plots import IsometricsDisplay
 from tcmlib.roc import ThresholdRule, find_thresholds, roc_hull
 from tcmlib.widgets._explorer import Explorer, keep_on_stops
 from tcmlib.widgets._inputs import names_of, packed
@@ -74,12 +76,18 @@ class IsometricsExplorer(Explorer):
         )
         scores = np.asarray(scores, dtype=float)
         edges = np.histogram_bin_edges(scores[np.isfinite(scores)], _BINS)
+        distinct = np.unique(scores)
+        # An infinite score gets a bin of its own, so that a threshold can part it from the rest.
+        width = edges[1] - edges[0]
+        edges = np.r_[[edges[0] - width][: int(distinct[0] == -np.inf)], edges]
+        edges = np.r_[edges, [edges[-1] + width][: int(distinct[-1] == np.inf)]]
         scores = scores.clip(edges[0], edges[-1])
 
         def solve(cost: float, *presets: float) -> ThresholdRule:
             by_label = dict(zip(labels, presets, strict=True))
             return find_thresholds(hull, by_label, cost_ratio=cost, warn=False)
 
+        self._hull, self._labels = hull, labels
         costs = np.unique([*_COST_RATIOS, cost_ratio])
         # Asked for next to nothing, a rule takes the cheapest corner. Its precisions are presets
         # whose isometrics meet there.
@@ -90,10 +98,9 @@ class IsometricsExplorer(Explorer):
         rules = np.array([solve(*at) for at in product(costs, *presets)]).reshape(shape)
 
         # Many states share an outcome, which is then stored once.
-        outcomes: dict[bytes, tuple[int, Floats]] = {}
+        outcomes: dict[bytes, tuple[int, ThresholdRule]] = {}
         for_state = [
-            outcomes.setdefault(numbers.tobytes(), (len(outcomes), numbers))[0]
-            for numbers in (_outcome(rule, edges) for rule in rules.flat)
+            outcomes.setdefault(_fingerprint(rule), (len(outcomes), rule))[0] for rule in rules.flat
         ]
         cases = np.reshape([rule.case for rule in rules.flat], shape)
         shown = np.unique(np.linspace(0, len(curve.fpr) - 1, _CURVE_POINTS).astype(int))
@@ -109,7 +116,7 @@ class IsometricsExplorer(Explorer):
             ],
             "cases": cases.tolist(),
             "states": np.reshape(for_state, shape).tolist(),
-            "outcomes": [_name_parts(numbers) for _, numbers in outcomes.values()],
+            "outcomes": [_outcome(rule, distinct, edges) for _, rule in outcomes.values()],
             "examples": [_examples(*pair, presets) for pair in zip(cases, meetings, strict=True)],
         }
         super().__init__(
@@ -120,28 +127,41 @@ class IsometricsExplorer(Explorer):
             cost_ratio=(cost_ratio, costs),
         )
 
-
-def _outcome(rule: ThresholdRule, edges: Floats) -> Floats:
-    """A row for each class. Its thresholds are brought within the histogram."""
-    thresholds = np.array([rule.thresholds, rule.lenient_thresholds])
-    # NaN means never, except that the negative class takes the rest when there is one threshold.
-    never = [edges[0] if rule.case == 3 else edges[-1], edges[-1]]
-    thresholds = np.where(np.isnan(thresholds), never, thresholds).clip(edges[0], edges[-1])
-    along = (thresholds - edges[0]) / (edges[-1] - edges[0])
-    return np.column_stack([rule.reachable, rule.achieved, rule.shares, rule.points, *along])
+    def _draw_still(self, figure: Figure) -> str:
+        presets = dict(zip(self._labels, [self.negative_preset, self.positive_preset], strict=True))
+        rule = find_thresholds(self._hull, presets, cost_ratio=self.cost_ratio, warn=False)
+        IsometricsDisplay(self._hull, rule).plot(figure.subplots())
+        return f"The ROC hull and the isometric of each class, in case {rule.case}."
 
 
-def _name_parts(outcome: Floats) -> dict[str, Any]:
-    reachable, achieved, shares, fpr, tpr, always, sometimes = packed(outcome.T.round(5))
+def _fingerprint(rule: ThresholdRule) -> bytes:
+    return np.r_[rule.case, rule.reachable, rule.achieved, rule.points.ravel()].round(9).tobytes()
+
+
+def _outcome(rule: ThresholdRule, distinct: Floats, edges: Floats) -> dict[str, Any]:
+    fpr, tpr = packed(rule.points.T.round(5))
     return {
-        "met": reachable,
-        "achieved": achieved,
-        "left": round(max(0.0, 1 - sum(shares)), 5),
+        "met": rule.reachable.astype(int).tolist(),
+        "achieved": packed(rule.achieved.round(5)),
+        "left": round(max(0.0, 1 - float(rule.shares.sum())), 5),
         "fpr": fpr,
         "tpr": tpr,
-        "always": always,
-        "sometimes": sometimes,
+        "zones": _zones(rule, distinct, edges),
     }
+
+
+def _zones(rule: ThresholdRule, distinct: Floats, edges: Floats) -> list[list[float]]:
+    """The stretches of score that the rule treats alike: where each ends, and each label's chance.
+
+    They are read off the rule's own answers, and end midway between two scores.
+    """
+    near = np.searchsorted(distinct, np.r_[rule.thresholds, rule.lenient_thresholds])
+    scores = distinct[np.unique((near[:, None] + [-1, 0, 1]).clip(0, len(distinct) - 1))]
+    chances = rule.prediction_chances(scores).round(4)
+    changes = np.flatnonzero(np.diff(chances, axis=0).any(axis=1))
+    along = (scores.clip(edges[0], edges[-1]) - edges[0]) / (edges[-1] - edges[0])
+    ends = np.append((along[changes] + along[changes + 1]) / 2, 1)
+    return packed(np.column_stack([ends, chances[np.append(changes, -1)]]))
 
 
 def _examples(cases: Ints, meeting: Floats, presets: list[Floats]) -> list[list[float] | None]:

@@ -4,16 +4,25 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from traitlets import Float, validate
 
 from tcmlib._core.levels import check_fraction
 from tcmlib._core.types import Floats
 from tcmlib.measures import KNNMeasure
+from tcmlib.plots import PALETTE, as_typed
 from tcmlib.tcm import TCMClassifier
 from tcmlib.widgets._explorer import Explorer, keep_on_stops
 from tcmlib.widgets._inputs import packed, stops_with
-from tcmlib.widgets._plane import SIGNIFICANCE_STOPS, Plane, grid_points, on_grid, stops_kept
+from tcmlib.widgets._plane import (
+    SIGNIFICANCE_STOPS,
+    Plane,
+    draw_plane,
+    grid_points,
+    on_grid,
+    stops_kept,
+)
 
 # Every score at every place goes into the page.
 MAX_ROWS = 30
@@ -41,6 +50,10 @@ class PValueExplorer(Explorer):
         The test point moves over the multiples of this, at most 2,000 places in all.
     class_names : list of str, optional
         What to call the classes, in the order of their sorted labels.
+    point_names : list of str, optional
+        A short name to write beside each point, and under its score.
+    limits : pair of pairs, optional
+        The low and the high corner of the window. The default leaves a margin round the points.
 
     Attributes
     ----------
@@ -70,6 +83,8 @@ class PValueExplorer(Explorer):
         significance: float = 0.2,
         step: float | None = None,
         class_names: Sequence[str] | None = None,
+        point_names: Sequence[str] | None = None,
+        limits: ArrayLike | None = None,
     ) -> None:
         check_fraction(significance, "significance")
         plane = Plane(X, y, class_names)
@@ -78,19 +93,28 @@ class PValueExplorer(Explorer):
             raise ValueError(f"The figure can show the scores of {MAX_ROWS} points; got {n}.")
         measure = KNNMeasure(n_neighbors=1) if measure is None else measure
         start = plane.X.mean(axis=0) if point is None else np.asarray(point, dtype=float)
-        xs, ys = _round_grid(*plane.window(start), step)
+        if point_names is not None and len(point_names) != n:
+            raise ValueError(f"There are {n} points, but {len(point_names)} point_names.")
+        low, high = plane.window(start) if limits is None else np.asarray(limits, dtype=float)
+        points = np.vstack([plane.X, start])
+        if not ((low <= points) & (points <= high) & (low < high)).all():
+            raise ValueError(
+                f"limits must be two corners with all the points between; got {limits}."
+            )
+        xs, ys = _round_grid(low, high, step)
         places = grid_points(xs, ys)
 
         # P-values do not depend on the level; this one is never too small for the rows.
         tcm = TCMClassifier(measure, significance=0.5).fit(plane.X, plane.y)
         p = tcm.predict_p(places, tau=1.0)
-        bag_labels = [np.append(plane.codes, code) for code in range(len(plane.classes))]
+        bag_labels = [np.append(plane.y, plane.classes[[code]]) for code in range(p.shape[1])]
         scores = np.array(
-            [[measure(np.vstack([plane.X, at]), codes) for codes in bag_labels] for at in places]
+            [[measure(np.vstack([plane.X, at]), labels) for labels in bag_labels] for at in places]
         )
         levels = stops_with(significance, SIGNIFICANCE_STOPS)
+        names = None if point_names is None else list(map(str, point_names))
         data = {
-            "plane": plane.describe(xs, ys),
+            "plane": plane.describe(xs, ys) | {"names": names},
             "scores": np.frompyfunc(_three_digits, 1, 1)(on_grid(scores, xs)).tolist(),
             "p": packed(on_grid(p, xs)),
             "counts": np.rint(on_grid(p, xs) * (n + 1)).astype(int).tolist(),
@@ -103,6 +127,17 @@ class PValueExplorer(Explorer):
             y=(start[1], ys),
             significance=(significance, levels),
         )
+
+    def _draw_still(self, figure: Figure) -> str:
+        ax, plane = figure.subplots(), self.data["plane"]
+        draw_plane(ax, plane, self.data["kept"], self._position("significance"))
+        ax.plot(self.x, self.y, "D", color=PALETTE["black"])
+        p = np.array(self.data["p"])[:, self._position("y"), self._position("x")]
+        found = ", ".join(
+            f"p({name}) = {at:.2f}" for name, at in zip(plane["classes"], p, strict=True)
+        )
+        ax.set_title(as_typed(f"{found}; ε = {self.significance:g}"))
+        return f"The test point among the labelled points: {found}."
 
 
 def _round_grid(low: Floats, high: Floats, step: float | None) -> tuple[Floats, Floats]:

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from numpy.typing import ArrayLike
 from sklearn.utils import check_X_y
 
 from tcmlib._core.types import Floats
 from tcmlib.metrics import prediction_sets
+from tcmlib.plots import PALETTE, add_legend, as_typed
 from tcmlib.widgets._inputs import names_of
 
 SIGNIFICANCE_STOPS = np.arange(1, 51) / 100
@@ -45,6 +48,24 @@ class Plane:
             "classes": self.names,
             "features": self.features,
         }
+
+
+def draw_plane(ax: Axes, plane: dict[str, Any], kept: Any, stop: int, legend: bool = True) -> None:
+    """The still picture of what ``plane.js`` draws. Grey is several labels, and no tint none."""
+    sets = np.array(kept) > stop
+    colours = [PALETTE[name] for name in ("blue", "vermillion", "green", "grey")]
+    tints = to_rgba_array(colours)[np.where(sets.sum(axis=0) > 1, 3, sets.argmax(axis=0))]
+    tints[..., 3] = np.array([0, 0.3, 0.5, 0.7])[sets.sum(axis=0)]
+    ax.grid(visible=False)
+    ax.pcolormesh(plane["xs"], plane["ys"], tints)
+    for code, name in enumerate(plane["classes"]):
+        points = np.array(plane["points"])[np.array(plane["codes"]) == code]
+        ax.plot(*points.T, "os^"[code], ms=3, color=colours[code], label=as_typed(name))
+    ax.fill([], [], color=colours[3], alpha=0.5, label="several labels")
+    across, up = map(as_typed, plane["features"])
+    ax.set(xlabel=across, ylabel=up, aspect="equal")
+    if legend:
+        add_legend(ax.figure, loc="outside lower center", ncols=4)
 
 
 def grid_points(xs: Floats, ys: Floats) -> Floats:

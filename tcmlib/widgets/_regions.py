@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from traitlets import Float, validate
 
 from tcmlib._core.levels import check_fraction
 from tcmlib.metrics import calibration_table
+from tcmlib.plots import as_typed
 from tcmlib.widgets._explorer import Explorer, keep_on_stops
 from tcmlib.widgets._inputs import packed, stops_with
-from tcmlib.widgets._plane import SIGNIFICANCE_STOPS, Plane, grid_points, stops_kept
+from tcmlib.widgets._plane import SIGNIFICANCE_STOPS, Plane, draw_plane, grid_points, stops_kept
 
 MAX_RESOLUTION = 128
 
@@ -97,3 +99,14 @@ class RegionExplorer(Explorer):
             "testRows": 0 if y_test is None else np.size(y_test),
         }
         super().__init__(["plane.js", "regions.js"], data, significance=(significance, levels))
+
+    def _draw_still(self, figure: Figure) -> str:
+        machines, stop = self.data["machines"], self._position("significance")
+        across = min(len(machines), 3)
+        for index, machine in enumerate(machines):
+            ax = figure.add_subplot(-(-len(machines) // across), across, index + 1)
+            draw_plane(ax, self.data["plane"], machine["kept"], stop, legend=index == 0)
+            ax.set_title(as_typed(machine["name"]))
+            ax.label_outer()
+        figure.suptitle(f"ε = {self.significance:g}")
+        return f"The prediction set at each place in the plane, at ε = {self.significance:g}."

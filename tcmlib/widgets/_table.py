@@ -1,6 +1,7 @@
 """A table of results at each significance level or preset."""
 
 from collections.abc import Mapping
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -102,3 +103,10 @@ class TableExplorer(Explorer):
             level=(starts[slider] if start is None else start, axes[0]),
             quantity=(None, list(values)),
         )
+
+    def _still(self) -> str:
+        shown = self.data["quantities"][self._position("quantity")]
+        ours = shown["ours"][self._position("level")]
+        cells = pd.DataFrame(ours, self.data["rows"], self.data["columns"], dtype=float)
+        heading = f"<p><b>{escape(shown['title'])}</b> at {self.level:g}, in per cent</p>"
+        return heading + (100 * cells).to_html(float_format="{:z.1f}".format, na_rep="–")

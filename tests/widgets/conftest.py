@@ -13,12 +13,15 @@ def browser():
 @pytest.fixture
 def display(browser, tmp_path):
     """Open figures as a static page, which must then stay free of faults."""
-    with watched_page(browser) as (page, faults):
+    with watched_page(browser, has_touch=True) as (page, faults):
 
-        def open_figures(*explorers, viewport=DESKTOP):
+        def open_figures(*explorers, viewport=DESKTOP, theme="light"):
             path = tmp_path / "figure.html"
-            body = "".join(explorer.to_html() for explorer in explorers)
-            path.write_text(f"<!doctype html><meta charset=utf-8><body>{body}", encoding="utf-8")
+            body = "".join(explorer.to_html(still=False) for explorer in explorers)
+            paper = "#121212" if theme == "dark" else "#fff"
+            head = f"<!doctype html><html data-theme={theme}><meta charset=utf-8>"
+            look = f"background:{paper};min-height:3000px"
+            path.write_text(f"{head}<body style='{look}'>{body}", encoding="utf-8")
             page.set_viewport_size(viewport)
             open_page(page, path)
             return page

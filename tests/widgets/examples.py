@@ -26,6 +26,19 @@ def curves(datasets=("heart", "sonar"), measures=("k-NN", "SVM")):
     )
 
 
+def agreement():
+    cells = [
+        ("Table 1", "heart", 10, 10.5),
+        ("Table 1", "<sonar>", 40, 31),
+        ("Table 2", "heart", 70, 72),
+        ("Table 2", "pima", 90, 90),
+        ("Table 2", "spect", 90, 90),
+        ("Table 2", "gina", 55, None),
+        ("Table 2", "mine", None, 12),
+    ]
+    return pd.DataFrame(cells, columns=["table", "cell", "published", "ours"])
+
+
 def abstentions():
     frames = []
     for (dataset, n), preset in product([("heart", 90), ("sonar", 140)], [0.95, 0.96, 0.99]):

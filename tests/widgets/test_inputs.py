@@ -1,17 +1,22 @@
+from base64 import b64decode
+
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 from tcmlib import TCMClassifier
 from tcmlib.widgets import (
     AbstentionExplorer,
+    AgreementExplorer,
     CalibrationExplorer,
     IsometricsExplorer,
     PValueExplorer,
     RegionExplorer,
     TableExplorer,
 )
-from tests.widgets.examples import LABELS, POINTS, abstentions, curves, scored_rows
+from tests.book.pages import pixels
+from tests.widgets.examples import LABELS, POINTS, abstentions, agreement, curves, scored_rows
 
 LAYOUT = {"index": "dataset", "columns": "measure", "values": {"error": "Errors"}}
 
@@ -36,6 +41,13 @@ LAYOUT = {"index": "dataset", "columns": "measure", "values": {"error": "Errors"
         (lambda: IsometricsExplorer(*scored_rows(), cost_ratio=0), "cost_ratio must be"),
         (lambda: AbstentionExplorer(abstentions().assign(preset=95)), "a fraction between"),
         (lambda: AbstentionExplorer(abstentions().assign(roc=np.nan)), "roc must hold only"),
+        (
+            lambda: AgreementExplorer(agreement().assign(table="one")),
+            "one row for each table, cell",
+        ),
+        (lambda: AgreementExplorer(agreement().assign(ours=np.nan)), "No cell has both"),
+        (lambda: PValueExplorer(POINTS, LABELS, point_names="ab"), "but 2 point_names"),
+        (lambda: PValueExplorer(POINTS, LABELS, limits=[(0, 0), (1, 1)]), "all the points between"),
         (lambda: TableExplorer(curves(), slider="error", **LAYOUT), "significance, preset"),
     ],
 )
@@ -69,6 +81,62 @@ def test_a_data_frame_names_the_axes():
     assert explorer.data["plane"]["features"] == ["width", "height"]
 
 
+def test_a_measure_is_given_the_labels_as_the_classifier_gives_them():
+    def only_b_is_strange(X, y):
+        return (y == "b") * X[:, 0]
+
+    explorer = PValueExplorer(POINTS, LABELS, only_b_is_strange, point=(2, 2), step=1)
+    row, column = (explorer.data["stops"][axis].index(2) for axis in "yx")
+    assert explorer.data["scores"][1][row][column] == [0, 0, 0, 0, 4, 5, 4, 3, 5, 2]
+
+
+NAMES = ["_base", "cost $5_$10"]
+
+
+@pytest.mark.parametrize(
+    ("make", "change"),
+    [
+        (lambda: CalibrationExplorer(curves(NAMES[::-1])), {"significance": 0.3}),
+        (lambda: AgreementExplorer(agreement().replace("Table 1", NAMES[1])), {"table": "Table 2"}),
+        (
+            lambda: AbstentionExplorer(abstentions(), methods={"tcm": NAMES[0], "roc": NAMES[1]}),
+            {"preset": 0.99},
+        ),
+        (lambda: PValueExplorer(POINTS, LABELS, step=1, class_names=NAMES), {"x": 0}),
+        (
+            lambda: RegionExplorer(
+                {NAMES[1]: TCMClassifier(significance=0.2).fit(POINTS, LABELS)},
+                POINTS,
+                LABELS,
+                resolution=8,
+            ),
+            {"significance": 0.4},
+        ),
+    ],
+)
+def test_the_still_picture_follows_the_controls(make, change):
+    def still():
+        image = BeautifulSoup(explorer.to_html(), "html.parser").img
+        assert image["alt"]
+        return pixels(b64decode(image["src"].partition(",")[2]))
+
+    explorer = make()
+    before = still()
+    for name, value in change.items():
+        setattr(explorer, name, value)
+    assert (still() != before).any()
+
+
+def test_the_still_of_a_table_is_a_table():
+    table = curves(datasets=["<b>"])
+    page = BeautifulSoup(
+        TableExplorer(table, slider="significance", **LAYOUT).to_html(), "html.parser"
+    )
+    expected = table.query("significance == 0.05")["error"]
+    assert [cell.text for cell in page.select("td")] == [f"{100 * each:.1f}" for each in expected]
+    assert page.select_one("tbody th").text == "<b>"
+
+
 def test_sixty_pairs_fit_a_page():
     sixty = curves(datasets="abcdefghij", measures="uvwxyz")
-    assert len(CalibrationExplorer(sixty).to_html()) < 200_000
+    assert len(CalibrationExplorer(sixty).to_html(still=False)) < 200_000

@@ -20,10 +20,12 @@ pytestmark = pytest.mark.slow
 
 CELLS = [
     """\
+from tcmlib.notebook import ask
 from tcmlib.widgets import *
 from tests.widgets.examples import *
 curve, point = CalibrationExplorer(curves()), PValueExplorer(POINTS, LABELS, point=(2, 2), step=1)
-display(curve, point)""",
+display(curve, point)
+ask("Which?", {"This": "Because.", "That": "Since."}, right="b")""",
     """\
 print("Python has", curve.significance, curve.dataset, point.x)
 curve.significance = 0.3""",
@@ -63,16 +65,36 @@ def notebook_url(tmp_path):
             server.terminate()
 
 
-def test_values_pass_both_ways(browser, notebook_url):
+def wait_for_kernel(page):
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
+    )
+
+
+def run(page, command, **arguments):
+    page.evaluate(
+        "async ([c, a]) => { await jupyterapp.commands.execute(c, a); }", [command, arguments]
+    )
+
+
+def reopen(page, name):
+    """Open a notebook afresh, with a kernel that has run nothing."""
+    run(page, "kernelmenu:shutdown")
+    page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+    run(page, "docmanager:open", path=name)
+    wait_for_kernel(page)
+
+
+def test_a_figure_live_then_saved_then_untrusted(browser, notebook_url, tmp_path):
     with watched_page(browser, {"width": 1280, "height": 1800}) as (page, faults):
         page.set_default_timeout(1000 * PATIENCE)
         page.goto(notebook_url)
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
-        )
+        wait_for_kernel(page)
         cells = page.locator(".jp-Notebook .cm-content")
         cells.nth(0).press("Control+Enter")
-        curve, point = (page.locator(".tcm-figure").nth(index) for index in (0, 1))
+        figures = page.locator(".tcm-figure:visible")
+        live = page.locator(".tcm-figure:not(.tcm-static *)")
+        curve, point = live.nth(0), live.nth(1)
         press(curve, "significance", "ArrowRight", 3)
         curve.get_by_label("Dataset").select_option("sonar")
         press(point, "x", "ArrowLeft")
@@ -85,4 +107,31 @@ def test_values_pass_both_ways(browser, notebook_url):
         printed = page.locator(".jp-OutputArea-output", has_text="Python has")
         assert printed.inner_text().strip() == "Python has 0.08 sonar 1.0"
         expect(curve.get_by_role("slider")).to_have_value("0.3", timeout=1000 * PATIENCE)
+        assert figures.count() == 2
+
+        with page.expect_response(
+            lambda response: response.request.method == "PUT" and "live.ipynb" in response.url
+        ):
+            press(curve, "significance", "Control+s")
+        saved = nbformat.read(tmp_path / "live.ipynb", as_version=4)
+        assert "Python has" in saved.cells[1].outputs[0].text
+
+        reopen(page, "live.ipynb")
+        expect(figures).to_have_count(2, timeout=1000 * PATIENCE)
+        press(figures.first, "significance", "ArrowRight")
+        assert shown_number(figures.first, "significance") == 0.06
+        expect(page.get_by_text("model not found").first).to_be_attached(timeout=1000 * PATIENCE)
+        assert "model not found" not in page.locator(".jp-Notebook").inner_text()
+
+        # Jupyter trusts no notebook that another program wrote, such as papermill.
+        saved.cells[0].source += "\n"
+        nbformat.write(saved, tmp_path / "copy.ipynb")
+        reopen(page, "copy.ipynb")
+        stills = page.locator(".jp-OutputArea img:visible")
+        expect(stills).to_have_count(2, timeout=1000 * PATIENCE)
+        assert stills.first.evaluate("image => image.naturalWidth") > 0
+        text = page.locator(".jp-Notebook").inner_text()
+        assert "Run All Cells" in text and "Trust Notebook" in text and "Since." not in text
+        page.locator("summary", has_text="That").press("Space")
+        expect(page.locator("details p", has_text="Right. Since.")).to_be_visible()
         assert [fault for fault in faults if not fault.startswith("console error")] == []

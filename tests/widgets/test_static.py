@@ -1,6 +1,9 @@
 """Each figure in Chromium, with no kernel and no network, against numbers from the library."""
 
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -10,14 +13,15 @@ from tcmlib.metrics import set_summary
 from tcmlib.roc import find_thresholds, roc_hull
 from tcmlib.widgets import (
     AbstentionExplorer,
+    AgreementExplorer,
     CalibrationExplorer,
     IsometricsExplorer,
     PValueExplorer,
     RegionExplorer,
     TableExplorer,
 )
-from tests.book.pages import PHONE, press, shown, shown_number
-from tests.widgets.examples import LABELS, POINTS, abstentions, curves, scored_rows
+from tests.book.pages import PHONE, centre, contrast, pixels, press, shown, shown_number
+from tests.widgets.examples import LABELS, POINTS, abstentions, agreement, curves, scored_rows
 
 pytestmark = pytest.mark.slow
 
@@ -62,6 +66,29 @@ def test_the_test_point_can_be_dragged(display):
     page.mouse.up()
     page.mouse.move(first["x"] - 100, first["y"])
     assert_shows_point(page, KNNMeasure(n_neighbors=1), (4, 2), 0.2)
+
+
+def test_the_fruits_have_their_names_and_no_line_crosses_a_score(display):
+    names, limits = list("ABCDEFGHI"), [(0, 0), (6, 6)]
+    page = display(PValueExplorer(POINTS, LABELS, step=1, point_names=names, limits=limits))
+    assert [page.locator("[name=y]").get_attribute(end) for end in ("min", "max")] == ["0", "6"]
+    for chart in page.get_by_role("img").all():
+        assert set(names) <= set(chart.locator("text").all_text_contents())
+    score, line = (
+        page.locator(each).first.bounding_box() for each in ("[data-value=score-0]", "[data-cut]")
+    )
+    assert score["y"] + score["height"] < line["y"]
+
+
+def test_both_labels_stand_out_from_one_in_the_dark(display):
+    page = display(PValueExplorer(POINTS, LABELS, step=1), theme="dark")
+
+    def colour(text):
+        swatch = page.locator(".tcm-legend > span", has_text=text).locator("svg")
+        return pixels(swatch.screenshot())[8, 8]
+
+    both = colour("both labels")
+    assert all(contrast(both, colour(text)) >= 3 for text in ("set {a}", "set {b}", "empty set"))
 
 
 # The set that is painted at each inner grid point of a panel, as a bit mask.
@@ -159,6 +186,81 @@ def test_isometrics_pass_through_the_three_cases(display):
         assert (spare > 0.1) == (case == 2)
 
 
+# In every state: what the picture does with the given scores, and what the text beside it says.
+EVERY_STATE = """(scores) => {
+    document.body.hidden = true;  // Spares the browser laying out each state.
+    const inputs = [...document.querySelectorAll(".tcm-figure input")];
+    const move = (input, at) => { input.value = at; input.dispatchEvent(new Event("input")); };
+    const stops = (input) => Array.from({ length: Number(input.max) + 1 }, (_, at) => at);
+    const number = (node, name) => Number(node.getAttribute(name));
+    const read = () => {
+        const bars = [...document.querySelectorAll("[data-answer]")].map((bar) => ({
+            from: number(bar, "x"), to: number(bar, "x") + number(bar, "width"),
+            height: number(bar, "height"), answer: bar.dataset.answer,
+        }));
+        const [left, width] = [bars[0].from, bars.at(-1).to - bars[0].from];
+        const answers = scores.map((share) => {
+            const x = left + width * Math.min(Math.max(share, 1e-7), 1 - 1e-7);
+            const over = bars.filter((bar) => bar.from <= x && x < bar.to);
+            const height = (among) => among.reduce((sum, bar) => sum + bar.height, 0);
+            return ["0", "1", "none"].map((answer) =>
+                height(over.filter((bar) => bar.answer === answer)) / height(over));
+        });
+        const text = (name) => document.querySelector(`[data-value=${name}]`).textContent;
+        return JSON.stringify({
+            answers,
+            tiles: ["achieved-0", "achieved-1", "unclassified", "cost_ratio"].map(text),
+            story: document.querySelector(".tcm-story").textContent,
+            lines: document.querySelectorAll("[data-threshold]").length,
+            grey: document.querySelectorAll("[data-shade], [data-gap], [data-answer=none]").length,
+        });
+    };
+    const seen = new Set();
+    for (const cost of stops(inputs[2])) {
+        move(inputs[2], cost);
+        for (const negative of stops(inputs[0])) {
+            move(inputs[0], negative);
+            for (const positive of stops(inputs[1])) {
+                move(inputs[1], positive);
+                seen.add(read());
+            }
+        }
+    }
+    document.body.hidden = false;
+    return `[${[...seen]}]`;
+}"""
+
+
+def test_the_isometrics_picture_agrees_with_its_tiles_in_every_state(display):
+    scores, y = scored_rows(45, gap=1.5)
+    scores = scores.round(1)  # With ties.
+    scores[:2] = np.inf, -np.inf
+    explorer = IsometricsExplorer(scores, y)
+    assert 'alt="The ROC hull' in explorer.to_html()
+    low, *_, high = explorer.data["edges"]
+    along = (scores.clip(low, high) - low) / (high - low)
+    kinds = set()
+    for state in json.loads(display(explorer).evaluate(EVERY_STATE, along.tolist())):
+        *precisions, left, cost = state["tiles"]
+        answers = np.array(state["answers"])
+        assert float(left[:-1]) == approx(100 * answers[:, 2].mean(), abs=0.06)
+        weighted = answers * np.where(y == 0, float(cost), 1)[:, None]
+        for code, text in enumerate(precisions):
+            if text == "–":
+                assert not answers[:, code].any()
+            else:
+                drawn = weighted[y == code, code].sum() / weighted[:, code].sum()
+                assert float(text[:-1]) == approx(100 * drawn, abs=0.06)
+        has_coin = ((answers > 0) & (answers < 1)).any()
+        is_split = state["story"].startswith("Case 3")
+        assert is_split or state["grey"] == 0
+        assert "No point" in state["story"] or ("coin" in state["story"]) == has_coin
+        assert "One threshold" not in state["story"] or state["lines"] <= 1
+        kinds.add((is_split, has_coin, (answers > 0).all(axis=1).any()))
+    # The states that were once drawn wrongly are among them.
+    assert {(False, True, False), (True, True, True)} <= kinds
+
+
 def test_an_unreachable_preset_is_explained(display):
     scores, y = scored_rows()
     page = display(IsometricsExplorer(np.sign(scores - 1), y, preset=(0.5, 0.99)))
@@ -184,6 +286,47 @@ def test_abstentions_are_counted_for_each_dataset_and_preset(display):
             for lane in page.locator("svg[aria-label*=unclassified]").all()
         ]
         assert ink[0] / ink[1] == approx(own["tcm"].sum() / own["roc"].sum(), rel=1e-3)
+
+
+def test_abstentions_are_means_over_repeats(display):
+    once = abstentions().query("dataset == 'heart'")
+    page = display(
+        AbstentionExplorer(pd.concat([once.assign(repeat=0), once.assign(repeat=1, tcm=False)]))
+    )
+    own = once.query("preset == 0.95")
+    assert shown_number(page, "unclassified-0") == own["tcm"].sum() / 2
+    assert shown_number(page, "unclassified-1") == own["roc"].sum()
+    text = page.locator(".tcm-view").inner_text()
+    assert "mean of 2 repeats" in text and f"of {len(own)} rows" in text
+
+
+def test_a_dot_is_named_by_mouse_finger_and_keyboard(display):
+    page = display(AgreementExplorer(agreement()))
+
+    def named():
+        return [shown(page, name) for name in ("table", "cell", "published", "ours")]
+
+    dots = page.locator("[data-dot]")
+    assert dots.count() == 5 and "1 in all" in page.locator(".tcm-note").inner_text()
+    assert named() == ["Table 1", "<sonar>", "40", "31"]
+    assert shown(page, "median") == "0.5"
+    by_position = sorted(map(centre, dots.all()))
+    page.mouse.move(*by_position[2])
+    assert named() == ["Table 2", "heart", "70", "72"]
+    page.touchscreen.tap(*by_position[0])
+    assert named() == ["Table 1", "heart", "10", "10.5"]
+    page.get_by_label("Table", exact=True).select_option("Table 2")
+    assert dots.count() == 3 and named()[1] == "heart"
+    press(page, "rank", "End")
+    assert named() == ["Table 2", "spect", "90", "90"]
+    assert "1 more under this dot" in page.locator(".tcm-story").inner_text()
+    assert "spect" in page.get_by_role("slider").get_attribute("aria-valuetext")
+
+
+def test_a_tiny_negative_number_has_no_sign(display):
+    layout = {"index": "dataset", "columns": "measure", "values": {"error": "Gap"}}
+    page = display(TableExplorer(curves().assign(error=-1e-4), slider="significance", **layout))
+    assert shown(page, "ours-0-0") == "0.0"
 
 
 def test_the_table_shows_ours_beside_the_published(display):

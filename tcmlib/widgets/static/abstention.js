@@ -6,7 +6,7 @@ function render({ model, el }) {
   const { datasets, methods, classes } = model.get("data");
   const controls = [picker(model, "dataset", "Dataset"), slider(model, "preset", "Preset performance", shortPercent)];
   return mount({ model, el }, controls, (width) => {
-    const { edges, counts, size, presets, tallest } = datasets[position(model, "dataset")];
+    const { edges, counts, size, repeats, presets, tallest } = datasets[position(model, "dataset")];
     const now = presets[position(model, "preset")];
     if (!now) return [note("There are no results for this dataset at this preset.")];
     const x = { domain: [edges[0], edges.at(-1)], format: short };
@@ -36,7 +36,7 @@ function render({ model, el }) {
 
     const together = methods.length === 2 ? "both" : "all";
     const count = (name, text, { total, share }, colour) =>
-      tile(name, text, String(total), colour, `${percent(share)} of ${size} rows`);
+      tile(name, text, fixed(total, repeats > 1 ? 1 : 0), colour, `${percent(share)} of ${size} rows`);
     return [
       tiles(
         methods.map((name, index) => count(`unclassified-${index}`, `${name} abstains`, now.methods[index], METHOD_COLOURS[index])),
@@ -48,6 +48,7 @@ function render({ model, el }) {
         [`left by ${together}`, swatch({ fill: "var(--grey)" })],
         ...methods.map((name, index) => [`by ${name}, not by ${together}`, swatch({ fill: METHOD_COLOURS[index] })]),
       ]),
+      repeats > 1 && note(`Each count and each bar is the mean of ${repeats} repeats.`),
     ];
   });
 }

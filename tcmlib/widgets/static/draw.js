@@ -64,13 +64,13 @@ function ticks([low, high], most) {
   return range(Math.floor(high / step + 1e-9) - first + 1).map((index) => (first + index) * step);
 }
 
-// Axes, and methods that draw in their coordinates. An axis is { domain, label, format, whole };
+// Axes, and methods that draw in their coordinates. An axis is { domain, label, format, whole, room };
 // one without a format has no ticks. Give `height`, or the plot area's `aspect`.
 function chart({ width, height, aspect, x: xAxis, y: yAxis, description, grid = true }) {
   const left = (yAxis.label ? 18 : 2) + (yAxis.format ? (yAxis.room ?? 36) : 0);
   const right = width - (xAxis.format ? 14 : 2);
   const top = 8;
-  const below = (xAxis.label ? 20 : 2) + (xAxis.format ? 18 : 0);
+  const below = (xAxis.label ? 20 : 2) + (xAxis.format ? 18 : (xAxis.room ?? 0));
   const bottom = aspect ? top + Math.round(aspect * (right - left)) : height - below;
   const scale = ([low, high], from, to) => (at) => from + ((at - low) / (high - low)) * (to - from);
   const x = scale(xAxis.domain, left, right);

@@ -27,7 +27,8 @@ function mount({ model, el }, controls, draw) {
   followPointer(model, view);
 
   // JupyterLab would take the arrow keys for itself, but must keep Ctrl+S and the like.
-  const shareKeys = ({ ctrlKey, metaKey }) => figure.toggleAttribute("data-lm-suppress-shortcuts", !ctrlKey && !metaKey);
+  const shareKeys = ({ target, ctrlKey, metaKey }) =>
+    figure.contains(target) && target.toggleAttribute("data-lm-suppress-shortcuts", !ctrlKey && !metaKey);
   window.addEventListener("keydown", shareKeys, true);
   return () => {
     observer.disconnect();

@@ -1,10 +1,6 @@
 // A preset for each class and a cost ratio over the ROC convex hull, and the score histograms.
 
-const CASES = [
-  "The isometrics meet on the hull. One threshold meets both presets exactly.",
-  "The isometrics meet below the hull. One threshold meets both presets, with some to spare.",
-  "The isometrics meet above the hull. Each class needs a threshold of its own, and the rows between the two are left unclassified.",
-];
+const CASES = ["meet on the hull", "meet below the hull", "meet above the hull"];
 const PRESETS = ["negative_preset", "positive_preset"];
 
 function rocPlane(width, { curve, hull }, lines, outcome, isSplit) {
@@ -22,7 +18,7 @@ function rocPlane(width, { curve, hull }, lines, outcome, isSplit) {
     const [to, from] = [0, 1].map((code) => [outcome.fpr[code], outcome.tpr[code]]);
     const along = ([fpr, tpr]) => fpr + tpr;
     const gap = [from, ...corners.filter((at) => along(at) > along(from) && along(at) < along(to)), to];
-    plot.line(gap.map(([fpr]) => fpr), gap.map(([, tpr]) => tpr), "var(--grey)", { "stroke-width": 9, opacity: 0.55 });
+    plot.line(gap.map(([fpr]) => fpr), gap.map(([, tpr]) => tpr), "var(--grey)", { "stroke-width": 9, opacity: 0.55, "data-gap": "" });
   }
   lines.forEach((line, code) => plot.line(...line, CLASS_COLOURS[code], { "stroke-dasharray": code ? "none" : "7 4" }));
   for (const code of [0, 1]) {
@@ -31,8 +27,26 @@ function rocPlane(width, { curve, hull }, lines, outcome, isSplit) {
   return plot.node;
 }
 
-function scoreHistograms(width, { edges, counts, classes }, { always, sometimes }, isSplit) {
-  const top = 1.2 * Math.max(...counts.flat());
+// A zone is [where it ends, the chance of the negative label, that of the positive one].
+// The chances are rounded to four places, so they may fall just short of 1 with nothing left.
+const chanceLeft = ([, negative, positive]) => (negative + positive > 0.9998 ? 0 : 1 - negative - positive);
+const isTossed = ([, ...chances]) => chances.some((chance) => chance > 0 && chance < 1);
+
+function story(which, { met, zones }, classes) {
+  const lost = classes.filter((_, code) => !met[code]);
+  if (lost.length) return `No point of the hull reaches the preset for ${lost.join(" or ")}, so no row is given that label.`;
+  const hasCoin = zones.some(isTossed);
+  const meeting = `The isometrics ${CASES[which - 1]}.`;
+  if (which === 3) {
+    return `${meeting} Each class stops at its own crossing, and the rest is left unclassified${hasCoin ? ": in a zone with a split bar, by a coin toss" : ""}.`;
+  }
+  return hasCoin
+    ? `${meeting} The point that meets both presets lies between two corners, so a coin picks one of two thresholds. Rows between them get either label, and none is left out.`
+    : `${meeting} One threshold meets both presets${which === 1 ? " exactly" : ""}.`;
+}
+
+function scoreHistograms(width, { edges, counts, classes }, { zones }) {
+  const top = 1.3 * Math.max(...counts.flat());
   const plot = chart({
     width, aspect: 0.62,
     x: { domain: [edges[0], edges.at(-1)], label: "score", format: short },
@@ -40,22 +54,24 @@ function scoreHistograms(width, { edges, counts, classes }, { always, sometimes 
     description: "Histograms of the scores of the two classes, with the scores at which each class is predicted.",
   });
   const score = (share) => edges[0] + share * (edges.at(-1) - edges[0]);
-  const band = (from, to, bottom, fill, opacity) =>
-    plot.box(score(Math.min(from, to)), score(Math.max(from, to)), bottom * top, top, { fill, "fill-opacity": opacity });
-  if (isSplit) {
-    band(always[0], always[1], 0, "var(--grey)", 0.13);
-    band(sometimes[0], sometimes[1], 0, "var(--grey)", 0.3);
-  }
+  const spans = zones.map((zone, index) => [score(zones[index - 1]?.[0] ?? 0), score(zone[0])]);
+  const floor = 0.82 * top;
+  zones.forEach((zone, index) =>
+    chanceLeft(zone) > 0 && plot.box(...spans[index], 0, floor, { fill: "var(--grey)", "fill-opacity": 0.35 * chanceLeft(zone), "data-shade": "" }));
   histograms(plot, edges, counts);
-  for (const code of [0, 1]) {
-    band(code, always[code], 0.89, CLASS_COLOURS[code], 0.55);
-    band(always[code], sometimes[code], 0.89, CLASS_COLOURS[code], 0.2);
-    plot.line([score(always[code]), score(always[code])], [0, top], CLASS_COLOURS[code], { "stroke-width": 1.5 });
-    const text = `say ${classes[code]}`;
-    if (Math.abs(plot.x(score(always[code])) - plot.x(score(code))) > 6.5 * text.length) {
-      plot.label(text, score((code + always[code]) / 2), 0.945 * top, { class: "", dy: 4 });
+  zones.forEach((zone, index) => {
+    // Over each zone, a bar that is split as the chances of its answers are.
+    const [from, to] = spans[index];
+    const parts = [[0, zone[1]], ["none", chanceLeft(zone)], [1, zone[2]]].filter(([, chance]) => chance > 0);
+    let base = floor;
+    for (const [answer, chance] of parts) {
+      const look = { fill: CLASS_COLOURS[answer] ?? "var(--grey)", "fill-opacity": 0.5, "data-answer": answer };
+      plot.box(from, to, base, (base += chance * (top - floor)), look);
     }
-  }
+    if (index > 0) plot.line([from, from], [0, top], "currentColor", { "stroke-width": 1, "data-threshold": "" });
+    const text = isTossed(zone) ? "coin" : zone[1] || zone[2] ? `say ${classes[zone[2]]}` : "abstain";
+    if (plot.x(to) - plot.x(from) > 6.5 * text.length) plot.label(text, (from + to) / 2, (floor + top) / 2, { class: "", dy: 4 });
+  });
   return plot.node;
 }
 
@@ -87,10 +103,6 @@ function render({ model, el }) {
       button.setAttribute("aria-pressed", which === index + 1);
     });
 
-    const lost = data.classes.filter((_, code) => !outcome.met[code]);
-    const story = lost.length
-      ? `No point of the hull reaches the preset for ${lost.join(" or ")}, so no row is given that label.`
-      : CASES[which - 1];
     const lines = presets.map((preset, code) => data.lines[code][cost][preset]);
     const measure = model.get("cost_ratio") === 1 ? "precision" : "weighted precision";
     return [
@@ -100,15 +112,15 @@ function render({ model, el }) {
       ),
       panels(
         panel(width, rocPlane(width, data, lines, outcome, which === 3)),
-        panel(width, scoreHistograms(width, data, outcome, which === 3),
-          html("div", { class: "tcm-story" }, value("case", `Case ${which}`), `. ${story}`)),
+        panel(width, scoreHistograms(width, data, outcome),
+          html("div", { class: "tcm-story" }, value("case", `Case ${which}`), `. ${story(which, outcome, data.classes)}`)),
       ),
       legend([
         ["ROC curve", lineKey("var(--grey)", { "stroke-width": 1 })],
         ["hull", lineKey("currentColor")],
         ...data.classes.map((name, code) => [`${name} isometric`, lineKey(CLASS_COLOURS[code], { "stroke-dasharray": code ? "none" : "6 3" })]),
         ...histogramKeys(data.classes.map((name) => `${name} rows`)),
-        ["unclassified (paler: by a coin toss)", swatch({ fill: "var(--grey)", "fill-opacity": 0.4 })],
+        ["unclassified", swatch({ fill: "var(--grey)", "fill-opacity": 0.4 })],
       ]),
     ];
   });

@@ -15,8 +15,8 @@ function scoreBars(width, plane, code, encoded, count, significance) {
   const span = high - low || 1;
   const drawn = (score) => Math.min(Math.max(score, low), low + 1.1 * span);
   const plot = chart({
-    width, height: 122,
-    x: { domain: [0, n + 1], label: `the ${n + 1} points, strangest first` },
+    width, height: plane.names ? 134 : 122,
+    x: { domain: [0, n + 1], label: `the ${n + 1} points, strangest first`, room: plane.names ? 13 : 0 },
     y: { domain: [low, low + 1.42 * span], label: "score", format: short, room: 28 },
     description: `Scores if the test point is ${plane.classes[code]}: ${count} of ${n + 1} are at least as large as its own.`,
   });
@@ -24,16 +24,12 @@ function scoreBars(width, plane, code, encoded, count, significance) {
     const look = { fill: CLASS_COLOURS[plane.codes[row] ?? code], "fill-opacity": rank < count ? 1 : 0.3 };
     plot.box(rank + 0.1, rank + 0.9, 0, drawn(scores[row]), look);
     if (scores[row] === Infinity && row < n) plot.label("∞", rank + 0.5, drawn(Infinity), { dy: -3 });
+    if (plane.names) plot.label(plane.names[row] ?? "new", rank + 0.5, low, { dy: 13, class: "tcm-tick" });
   });
   const cut = significance * (n + 1);
-  plot.line([cut, cut], [low, low + 1.42 * span], "currentColor", { "stroke-width": 1.25, "stroke-dasharray": "5 4" });
-  const onRight = count > 0.75 * (n + 1);
+  plot.line([cut, cut], [low, low + 1.42 * span], "currentColor", { "stroke-width": 1.25, "stroke-dasharray": "5 4", "data-cut": "" });
   plot.label("ε", cut, low + 1.42 * span, { dx: count - 0.5 > cut ? -7 : 7, dy: 4 });
-  const top = Math.max(drawn(scores[n]), 0);
-  plot.node.append(diamond(plot.x(count - 0.5), plot.y(top) - 9, 5, CLASS_COLOURS[code]));
-  plot.label(short(scores[n]).replace("Infinity", "∞"), count - 0.5, top, {
-    dx: onRight ? -9 : 9, dy: -5, "text-anchor": onRight ? "end" : "start", "data-value": `score-${code}`,
-  });
+  plot.node.append(diamond(plot.x(count - 0.5), plot.y(Math.max(drawn(scores[n]), 0)) - 9, 5, CLASS_COLOURS[code]));
   return plot.node;
 }
 
@@ -63,7 +59,8 @@ function render({ model, el }) {
     const kind = ["empty", "certain"][members.length] ?? "uncertain";
     const trials = plane.classes.flatMap((name, code) => [
       title(
-        `If it is ${name}: p = `,
+        `As ${name}: score `,
+        value(`score-${code}`, short(Number(here(scores, code).at(-1))).replace("Infinity", "∞")), ", p = ",
         value(`count-${code}`, `${here(counts, code)}/${plane.codes.length + 1}`), " = ",
         value(`p-${code}`, here(p, code).toFixed(2)),
         html("span", { class: `tcm-badge${isKept(code) ? " tcm-on" : ""}` }, isKept(code) ? "kept" : "dropped"),
@@ -72,7 +69,7 @@ function render({ model, el }) {
     ]);
     return [
       panels(
-        panel(width, title("Prediction set: ", value("set", `{${members.join(", ")}}`), ` (${kind})`), plot.node),
+        panel(width, title("Prediction set: ", value("set", `{${members.join(", ")}}`), ` (${kind})`), plot.withGrip(model.get("x"), model.get("y"))),
         panel(width, trials),
       ),
       planeLegend(plane),

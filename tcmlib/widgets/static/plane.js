@@ -5,7 +5,7 @@ function setLook(mask) {
   const codes = range(3).filter((code) => mask & (1 << code));
   if (codes.length === 0) return { fill: "none" };
   if (codes.length === 1) return { fill: CLASS_COLOURS[codes[0]], "fill-opacity": 0.3 };
-  return { fill: "var(--grey)", "fill-opacity": codes.length === 2 ? 0.4 : 0.7 };
+  return { fill: "var(--several)", "fill-opacity": codes.length === 2 ? 0.62 : 0.85 };
 }
 
 // `kept[code][row][column]` counts the slider's stops at which that label stays in the set. Each
@@ -41,6 +41,7 @@ function planeChart(plane, kept, stop, { width, description, zoom, radius, showT
   const plot = chart({ width, aspect, x, y, description, grid: false });
   paintSets(plot, plane, kept, stop, zoom);
   plane.points.forEach(([px, py], i) => plot.node.append(marker(plane.codes[i], plot.x(px), plot.y(py), radius)));
+  plane.names?.forEach((name, i) => plot.label(name, ...plane.points[i], { dx: 7, dy: -6, "text-anchor": "start" }));
   return plot;
 }
 

@@ -6,18 +6,37 @@ function render({ model, el }) {
     const stop = position(model, "significance");
     const across = machines.length === 4 ? 2 : Math.min(machines.length, 3);
     const width = Math.min(panelWidth(full, 135, across), 480);
-    const drawn = machines.map(({ name, kept, rates }, index) => {
-      const description = `The prediction sets of ${name} across the plane at ε = ${model.get("significance")}.`;
-      const radius = Math.min(Math.max(width / 75, 2.2), 4.5);
-      const plot = planeChart(plane, kept, stop, { width, description, zoom: 4, radius, showTicks: width > 280 });
-      const readings = Object.entries(rates).map(([rate, values]) =>
+    const picture = ({ name, kept }) => planeChart(plane, kept, stop, {
+      width, zoom: 4, radius: Math.min(Math.max(width / 75, 2.2), 4.5), showTicks: width > 280,
+      description: `The prediction sets of ${name} across the plane at ε = ${model.get("significance")}.`,
+    }).node;
+    const measured = testRows > 0 && note(`The rates are measured on ${testRows.toLocaleString("en")} test points, which are not drawn.`);
+    if (machines.length === 1 && testRows > 0) {
+      // A lone machine has room to set its promise beside its record.
+      const [{ rates }] = machines;
+      const now = (rate) => percent(rates[rate][stop]);
+      const isWide = full - width >= 170;
+      const record = tiles(
+        tile("asked", "errors asked", shortPercent(model.get("significance"))),
+        tile("error-0", "errors made", now("error"), "var(--green)"),
+        rates.empty[stop] > rates.uncertain[stop]
+          ? tile("empty-0", "no label", now("empty"))
+          : tile("uncertain-0", plane.classes.length === 2 ? "both labels" : "several labels", now("uncertain"), "var(--several)"),
+      );
+      if (!isWide) return [record, panels(panel(width, picture(machines[0]))), planeLegend(plane), measured];
+      const side = panel(full - width - GAP - 2, record, planeLegend(plane), measured);
+      side.className = "tcm-side";
+      return [panels(panel(width, picture(machines[0])), side)];
+    }
+    const drawn = machines.map((machine, index) => {
+      const readings = Object.entries(machine.rates).map(([rate, values]) =>
         html("span", {}, `${rate} `, value(`${rate}-${index}`, percent(values[stop], 0))));
-      return panel(width, title(html("b", {}, name)), plot.node, html("div", { class: "tcm-readings" }, readings));
+      return panel(width, title(html("b", {}, machine.name)), picture(machine), html("div", { class: "tcm-readings" }, readings));
     });
     return [
       planeLegend(plane),
       panels(drawn),
-      testRows > 0 && note(`The rates are measured on ${testRows} test points, which are not drawn.`),
+      measured,
     ];
   });
 }
