@@ -1,10 +1,11 @@
 # Settings for Jupyter Book 1. docs/book.md explains the build.
 title: Classifiers with a set error rate
 author: The tcmlib developers
+logo: book/_static/mark.svg
 copyright: "2026"
 only_build_toc_files: true
 # Everything outside book/ and notebooks/.
-exclude_patterns: [".*", _build, benchmarks, dist, docs, results, tcmlib, tests]
+exclude_patterns: [".*", _build, benchmarks, binder, dist, docs, results, tcmlib, tests]
 
 execute:
   execute_notebooks: cache
@@ -16,7 +17,7 @@ parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
 html:
-  favicon: book/_static/favicon.svg
+  favicon: book/_static/mark.svg
 
 latex:
   use_jupyterbook_latex: false
@@ -28,6 +29,7 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx.ext.autosummary
     - sphinx.ext.napoleon
+    - sphinx_click
     - tcmlib._sphinx.extension
   recursive_update: true
   config:
@@ -38,12 +40,14 @@ sphinx:
     bibtex_cite_id: "{key}"
     bibtex_reference_style: author_year
     html_context: {default_mode: auto}
-    html_css_files: [book.css]
+    html_css_files: [book.css, print.css]
     html_js_files: [book.js]
     html_show_copyright: false
     html_static_path: [book/_static]
     html_theme_options:
+      logo: {text: Classifiers with a set error rate, alt_text: Front page}
       navbar_persistent: []  # The theme would add a second search bar.
+      use_download_button: false  # It would offer the sources. Each chapter has its own buttons.
       use_fullscreen_button: false
     myst_heading_anchors: 3
     napoleon_custom_sections: [[Attributes, params_style]]

@@ -22,6 +22,8 @@ from IPython.display import HTML, Markdown, display
 from pandas.io.formats.style import Styler
 
 from tcmlib.plots import PALETTE, STYLE
+from tcmlib.plots._restack import restack
+from tcmlib.plots._style import building_book
 
 __all__ = [
     "ask",
@@ -36,6 +38,8 @@ __all__ = [
 
 _SCREEN_DPI = 100
 _PIXEL_RATIO = 2  # Sharp on phones and in print.
+# Marks a second form of the figure before it, which the book shows on phones.
+_NARROW_FORM = "For a narrow screen: "
 
 
 def use_book_style() -> None:
@@ -122,7 +126,7 @@ def ask(question: str, choices: Mapping[str, str], *, right: str) -> None:
         )
     display(
         HTML(
-            '<div class="question tex2jax_ignore mathjax_ignore" data-lm-suppress-shortcuts="true">'
+            '<div class="question tex2jax_ignore mathjax_ignore">'
             f"<p><b>Quick question.</b> {escape(question)}</p>{''.join(boxes)}"
             # On paper, the answers follow all the choices.
             f'<p class="answers" style="display:none">{" ".join(answers)}</p></div>'
@@ -142,9 +146,15 @@ def show(figure: Any, alt: str) -> None:
     """
     figure = getattr(figure, "figure_", figure).figure
     alt = " ".join(alt.split())
+    _display_figure(figure, alt)
+    if building_book() and restack(figure):
+        _display_figure(figure, _NARROW_FORM + alt)
+    plt.close(figure)
+
+
+def _display_figure(figure: Any, alt: str) -> None:
     png = BytesIO()
     figure.savefig(png, format="png", dpi=_SCREEN_DPI * _PIXEL_RATIO, bbox_inches="tight")
-    plt.close(figure)
     width = round(figure.get_figwidth() * _SCREEN_DPI)
     display(
         {"image/png": b64encode(png.getvalue()).decode(), "text/plain": alt},

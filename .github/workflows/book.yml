@@ -1,4 +1,5 @@
-# Builds the book and publishes it to GitHub Pages.
+# Builds the book and publishes it to GitHub Pages, and its notebooks to a branch from which Colab
+# and Binder open them. The build reads the address from GITHUB_REPOSITORY.
 # In the repository's settings, under Pages, set the source to "GitHub Actions".
 name: Publish the book
 
@@ -31,6 +32,31 @@ jobs:
       - uses: actions/upload-pages-artifact@v4
         with:
           path: _build/html
+      - uses: actions/upload-artifact@v4
+        with:
+          name: notebooks
+          path: _build/html/launch
+
+  # A job of its own, so that nothing which the build installs or runs may write to the repository.
+  notebooks:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: notebooks
+      - name: Replace the branch book-notebooks
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          gh auth setup-git
+          git init --quiet
+          git add --all
+          git -c user.name="$GITHUB_ACTOR" -c user.email="$GITHUB_ACTOR@users.noreply.github.com" \
+            commit --quiet --message "Export the notebooks of $GITHUB_SHA"
+          git push --force "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" HEAD:refs/heads/book-notebooks
 
   deploy:
     needs: build

@@ -1,7 +1,9 @@
 """How a notebook's cells appear on the page."""
 
 import re
+import shutil
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import nbformat
@@ -56,7 +58,10 @@ def box_exercises(app: Sphinx, docname: str, source: list[str]) -> None:
 
 
 def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
-    """Use the plain-text form of each image output as its alt text, and warn if it has none."""
+    """Give each image output its plain-text form as alt text, and a name that says what it is."""
+    from tcmlib.notebook import _NARROW_FORM
+
+    count, wide = 0, None
     for bundle in doctree.findall(nodes.container):
         if bundle.get("nb_element") != "mime_bundle":
             continue
@@ -68,7 +73,28 @@ def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
                     "A figure has no alt text. Draw it with tcmlib.notebook.show(figure, alt).",
                     location=bundle,
                 )
-            image["alt"] = text
+            image["alt"] = text.removeprefix(_NARROW_FORM)
+            if wide is not None and text.startswith(_NARROW_FORM):
+                wide["classes"].append("wide-form")
+                image["classes"].append("narrow-form")
+                _rename(app, image, f"{count}-narrow")
+            else:
+                count, wide = count + 1, image
+                _rename(app, image, f"{count}-{nodes.make_id(_heading_over(image))}")
+
+
+def _heading_over(node: nodes.Element) -> str:
+    while node.parent is not None and not isinstance(node, nodes.section):
+        node = node.parent
+    return node[0].astext() if isinstance(node, nodes.section) else "figure"
+
+
+def _rename(app: Sphinx, image: nodes.image, name: str) -> None:
+    """MyST-NB names an image by its hash, which is what a reader would save it as."""
+    hashed = Path(app.env.relfn2path(image["uri"])[1])
+    named = hashed.with_stem(f"{Path(app.env.docname).name}-{name}")
+    shutil.copyfile(hashed, named)
+    image["uri"] = image["uri"].replace(hashed.name, named.name)
 
 
 def name_references(app: Sphinx, doctree: nodes.document) -> None:

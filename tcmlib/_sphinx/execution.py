@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +13,7 @@ from jupyter_cache import get_cache
 from jupyter_cache.base import CacheBundleIn, JupyterCacheAbstract
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+from nbformat.v4 import new_code_cell, new_notebook
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
@@ -21,12 +22,20 @@ from sphinx.util import logging
 
 from tcmlib._io.cache import source_digest
 from tcmlib._io.kernels import kernel_config
-from tcmlib.plots._style import BOOK_VARIABLE
+from tcmlib._sphinx.kernels import KERNEL_ENVIRONMENT, ChapterKernelManager
 
 logger = logging.getLogger(__name__)
 
-# Each kernel has a core to itself, so numerical libraries should not start threads of their own.
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# Several chapters share each study, so it is run first, into the experiments' cache.
+_STUDIES = {
+    "OfflineStudy": """
+from tcmlib.experiments.offline import OfflineStudy
+OfflineStudy(runner=runner).verdicts()""",
+    "ComparisonStudy": """
+from tcmlib.experiments.comparison import ComparisonStudy
+study = ComparisonStudy(runner=runner)
+study.results(None), study.accuracy(), study.table("protocols"), study.verdicts()""",
+}
 
 
 class NotebookError(SphinxError):
@@ -59,13 +68,23 @@ def fill_cache(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
         if path.suffix == ".ipynb" and not any(map(path.match, excluded))
     }
     missing = {path: each for path, each in notebooks.items() if not _is_cached(cache, each)}
-    if missing and app.config.tcmlib_warm_studies:
-        _warm_studies()
-    failures = []
+    names = _STUDIES if app.config.tcmlib_warm_studies else {}
+    needs = {
+        path: [name for name in names if any(name in cell.source for cell in notebook.cells)]
+        for path, notebook in missing.items()
+    }
+    timeout, failures = app.config.nb_execution_timeout, []
     with ThreadPoolExecutor(cpu_count()) as pool:
+        studies = {
+            name: pool.submit(_run_study, name, timeout)
+            for name in names
+            if any(name in needed for needed in needs.values())
+        }
+        # First the chapters that need not wait, and the long ones before the short.
+        order = sorted(missing, key=lambda path: (bool(needs[path]), -len(missing[path].cells)))
         running = {
-            pool.submit(_execute, notebook, app.config.nb_execution_timeout): path
-            for path, notebook in missing.items()
+            pool.submit(_execute, missing[path], timeout, *map(studies.get, needs[path])): path
+            for path in order
         }
         try:
             for finished in as_completed(running):
@@ -86,22 +105,11 @@ def fill_cache(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
         raise NotebookError("\n".join(failures))
 
 
-def _warm_studies() -> None:
-    """Fill the experiments' cache on every core, so that no two chapters compute one study."""
-    from tcmlib.experiments import Runner
-    from tcmlib.experiments.comparison import ComparisonStudy
-    from tcmlib.experiments.offline import OfflineStudy
-
-    logger.info("Running the papers' studies, unless they are cached")
-    start = time.perf_counter()
-    runner = Runner(n_jobs=-1)
-    OfflineStudy(runner=runner).verdicts()
-    comparison = ComparisonStudy(runner=runner)
-    comparison.results(None)
-    comparison.accuracy()
-    comparison.table("protocols")
-    comparison.verdicts()
-    logger.info(f"Ran the shared studies in {time.perf_counter() - start:.1f} s")
+def _run_study(name: str, timeout: int) -> None:
+    jobs = max(1, cpu_count() // len(_STUDIES))
+    code = f"from tcmlib.experiments import Runner\nrunner = Runner({jobs}){_STUDIES[name]};"
+    seconds = _execute(new_notebook(cells=[new_code_cell(code)]), timeout)
+    logger.info(f"Ran {name} in {seconds:.1f} s")
 
 
 def _is_cached(cache: JupyterCacheAbstract, notebook: nbformat.NotebookNode) -> bool:
@@ -112,14 +120,20 @@ def _is_cached(cache: JupyterCacheAbstract, notebook: nbformat.NotebookNode) -> 
     return True
 
 
-def _execute(notebook: nbformat.NotebookNode, timeout: int) -> float:
+def _execute(notebook: nbformat.NotebookNode, timeout: int, *after: Future | None) -> float:
+    for study in filter(None, after):
+        study.result()
     start = time.perf_counter()
-    environment = {**os.environ, **_ONE_THREAD, BOOK_VARIABLE: "1"}
-    environment.pop("MPLBACKEND", None)  # Let the kernel draw inline.
     with TemporaryDirectory() as folder, kernel_config() as config:
-        # Timings would go into the cells' metadata, which is part of the cache's key.
-        client = NotebookClient(notebook, timeout=timeout, record_timing=False, config=config)
-        client.execute(cwd=folder, env=environment)
-    # The page holds each figure's data already; the widget state would hold it again.
-    notebook.metadata.pop("widgets", None)
+        client = NotebookClient(
+            notebook,
+            timeout=timeout,
+            config=config,
+            kernel_manager_class=ChapterKernelManager,
+            # Timings would go into the cells' metadata, which is part of the cache's key.
+            record_timing=False,
+            # The page holds each figure's data already; the widget state would hold it again.
+            store_widget_state=False,
+        )
+        client.execute(cwd=folder, env=os.environ | KERNEL_ENVIRONMENT)
     return time.perf_counter() - start

@@ -1,5 +1,6 @@
 """The Sphinx extension that ``_config.yml`` loads."""
 
+import os
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from sphinx.config import Config
 from sphinx.util.osutil import copyfile
 
 from tcmlib import __version__
-from tcmlib._sphinx import cells, execution, reference
+from tcmlib._sphinx import cells, downloads, execution, reference
 
 # One file that holds its own fonts, out of the 30 MB that the package brings.
 MATHJAX = "tex-svg-full.js"
@@ -40,6 +41,7 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Connect the parts to Sphinx."""
     app.add_config_value("tcmlib_warm_studies", True, "")
+    app.add_config_value("tcmlib_repository", os.environ.get("GITHUB_REPOSITORY", ""), "env")
     app.connect("config-inited", _use_local_mathjax)
     app.connect("config-inited", execution.key_cache_by_library)
     app.connect("env-before-read-docs", execution.fill_cache)
@@ -48,6 +50,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-read", cells.describe_figures, priority=400)
     app.connect("doctree-read", cells.name_references)
     app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", downloads.add_run_links)
     app.connect("build-finished", _copy_mathjax)
+    app.connect("build-finished", downloads.write_downloads)
     reference.register(app)
     return {"version": __version__, "parallel_read_safe": True}

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-import click
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
-from tcmlib import course
+from tcmlib._sphinx.downloads import run_links, student_copies
+from tcmlib._sphinx.front import FrontFigure
 from tcmlib._sphinx.sources import read_parameters
-from tcmlib.cli import _group
 
 logger = logging.getLogger(__name__)
 
@@ -27,23 +26,6 @@ class _Generated(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         return self.parse_text_to_nodes("\n".join(self.lines()), allow_section_headings=True)
-
-
-class Commands(_Generated):
-    """The help of every command."""
-
-    def lines(self) -> Iterator[str]:
-        yield from self._help(click.Context(_group, info_name="tcmlib", terminal_width=78))
-
-    def _help(self, context: click.Context) -> Iterator[str]:
-        command = context.command
-        if context.parent:
-            yield f"## {context.command_path}"
-        yield f"```text\n{command.get_help(context)}\n```"
-        if isinstance(command, click.Group):
-            for name in command.list_commands(context):
-                if subcommand := command.get_command(context, name):
-                    yield from self._help(click.Context(subcommand, context, name))
 
 
 class Parameters(_Generated):
@@ -66,18 +48,18 @@ class Parameters(_Generated):
 
 
 class Assignments(_Generated):
-    """A link to the student copy of each assignment. The sources hold the solutions."""
+    """Links to the student copy of each assignment. The sources hold the solutions."""
 
     def lines(self) -> Iterator[str]:
-        self.env.note_reread()  # Every build must write the files, even if the page is unchanged.
+        self.env.note_reread()  # The assignments are no source of this page, and may have changed.
         top = "../" * self.env.docname.count("/")
-        for path in course.write_student_copies(Path(self.env.app.outdir, "assignments")):
-            title = json.loads(path.read_bytes())["metadata"]["title"]
-            yield f'- <a href="{top}assignments/{path.name}" download>{escape(title)}</a>'
+        for name, notebook in student_copies(None).items():
+            title = escape(json.loads(notebook)["metadata"]["title"])
+            yield f"- {title}<br>{run_links(self.env.app, f'{top}assignments/{name}')}"
 
 
 def register(app: Sphinx) -> None:
     """Add the directives."""
     app.add_directive("tcmlib-assignments", Assignments)
-    app.add_directive("tcmlib-commands", Commands)
+    app.add_directive("tcmlib-front-figure", FrontFigure)
     app.add_directive("tcmlib-parameters", Parameters)

@@ -7,6 +7,7 @@ import click
 
 from tcmlib._core.extras import require_extra
 from tcmlib._io.cache import cache_folder
+from tcmlib._sphinx.repository import Repository
 from tcmlib._sphinx.sources import book_root, in_checkout
 
 
@@ -17,13 +18,24 @@ from tcmlib._sphinx.sources import book_root, in_checkout
     help="The folder to build into. In a clone of tcmlib, the default is under _build.",
 )
 @click.option("--pdf", is_flag=True, help="Print the book to book.pdf instead. Needs Chromium.")
-def command(out: Path | None, pdf: bool) -> None:
+@click.option(
+    "--repository",
+    metavar="ADDRESS",
+    envvar="GITHUB_REPOSITORY",
+    default="",
+    help="GitHub's OWNER/NAME, or a git URL, from which the book's notebooks install tcmlib. "
+    "GitHub also gets Colab and Binder buttons. The default is GITHUB_REPOSITORY, if that is set.",
+)
+def command(out: Path | None, pdf: bool, repository: str) -> None:
     """Run the notebooks and build the book, to OUT/index.html.
 
     The first build takes a few minutes. Later ones redo only what has changed.
     """
-    require_extra("book", "jupyter_book", "ipykernel", "playwright", "sphinx-mathjax-offline")
-    from tcmlib._sphinx.build import build_pdf, build_site
+    if repository:
+        Repository.parse(repository)
+    modules = ["jupyter_book", "ipykernel", "playwright", "sphinx-mathjax-offline", "sphinx_click"]
+    require_extra("book", *modules, *["pypdf"] * pdf)
+    from tcmlib._sphinx.build import build_site
 
     if out is None and not in_checkout():
         raise click.UsageError("Say where to put the book, with --out DIR.")
@@ -33,7 +45,12 @@ def command(out: Path | None, pdf: bool) -> None:
         out.mkdir(parents=True, exist_ok=True)
 
     work = book_root() / "_build" if in_checkout() else cache_folder() / "book"
-    built = build_pdf(book_root(), work) if pdf else build_site(book_root(), work) / "index.html"
+    if pdf:
+        from tcmlib._sphinx.pdf import build_pdf
+
+        built = build_pdf(book_root(), work)
+    else:
+        built = build_site(book_root(), work, repository=repository) / "index.html"
     if out is not None and not out.samefile(built.parent):
         if pdf:
             shutil.copy(built, out)

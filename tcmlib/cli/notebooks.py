@@ -1,11 +1,11 @@
 """``tcmlib notebooks``."""
 
-import filecmp
-import shutil
 from pathlib import Path
 
 import click
 
+from tcmlib._io.files import write_file
+from tcmlib._sphinx.export import export_notebook
 from tcmlib._sphinx.sources import chapter_notebooks
 
 
@@ -19,10 +19,10 @@ def command(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     copied = 0
     for source in chapter_notebooks().values():
-        target = folder / source.name
+        target, content = folder / source.name, export_notebook(source)
         if not target.exists():
-            shutil.copyfile(source, target)
+            write_file(target, content)
             copied += 1
-        elif not filecmp.cmp(source, target, shallow=False):
+        elif target.read_bytes() != content:
             click.echo(f"Kept your {target}, which differs from the book's.")
     click.echo(f"Copied {copied} notebook{'' if copied == 1 else 's'} to {folder}")

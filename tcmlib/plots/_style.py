@@ -42,10 +42,7 @@ STYLE: dict[str, Any] = {
     "savefig.facecolor": "white",
 }
 
-#: Set in the kernels that build the book, whose pages show figures differently from Jupyter.
-BOOK_VARIABLE = "TCMLIB_BUILDING_BOOK"
-
 
 def building_book() -> bool:
-    """Whether this process runs a chapter for the book's pages."""
-    return BOOK_VARIABLE in os.environ
+    """Whether this kernel runs a chapter for the book, whose pages show figures their own way."""
+    return "TCMLIB_BUILDING_BOOK" in os.environ

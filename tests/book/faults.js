@@ -1,6 +1,6 @@
 async () => {
   // Let the figures redraw at the present width.
-  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
   const article = document.querySelector("article") ?? document.body;
   const all = (selector) => [...article.querySelectorAll(selector)];
   const faults = [];
@@ -25,6 +25,21 @@ async () => {
     if (each.checkVisibility() && isClipped(each)) report(`clipped ${each.localName}`, each);
   }
 
+  // A table that scrolls says so, and keeps its row names in sight.
+  for (const table of all("table:not(.tcm-figure table)")) {
+    const box = table.closest(".text_html, .pst-scrollable-table-container");
+    if (!box || !table.checkVisibility() || box.scrollWidth <= box.clientWidth + 1) continue;
+    if (!box.previousElementSibling?.matches(".scroll-hint:not([hidden])")) report("no sign of hidden columns", table);
+    const name = table.tBodies[0].rows[0].cells[0];
+    box.scrollLeft = box.scrollWidth;
+    const isLost = name.getBoundingClientRect().left < box.getBoundingClientRect().left - 1;
+    if (isLost && name.offsetWidth < 0.65 * box.clientWidth) report("row names scroll away", table);
+    box.scrollLeft = 0;
+  }
+  for (const image of all(".cell_output img")) {
+    if (image.checkVisibility() && image.width < 0.55 * parseFloat(image.style.width)) report("tiny labels", image);
+  }
+
   for (const each of all(".output.stderr")) report("stray warning", each);
   for (const image of all("img")) {
     if (!image.alt.trim() || /^<|\.(png|svg|jpe?g)$/.test(image.alt)) report("no alt text", image);
@@ -39,9 +54,17 @@ async () => {
     report("unrendered maths", each.closest(".math") ?? each);
   }
   const walker = document.createTreeWalker(article, NodeFilter.SHOW_TEXT);
+  const letters = document.createRange();
   while (walker.nextNode()) {
     const { data, parentElement } = walker.currentNode;
-    if (parentElement.closest("pre, code, script, style, .math")) continue;
+    if (parentElement.closest("script, style, .math, .cell_input")) continue;
+    if (/(?<![\w.])[-−]0\.0+(?!\d)/.test(data)) report("negative zero", parentElement);
+    for (const { 0: word, index } of parentElement.closest("th, td") ? data.matchAll(/[a-z]{4,}/gi) : []) {
+      letters.setStart(walker.currentNode, index);
+      letters.setEnd(walker.currentNode, index + word.length);
+      if (letters.getClientRects().length > 1) report("broken word", parentElement);
+    }
+    if (parentElement.closest("pre, code")) continue;
     if (/\$\$|\$[^$\s][^$]*\$|\\[a-z]{3,}|\{(cite|glue|eval|ref|doc)[:}]/.test(data)) report("unrendered markup", parentElement);
   }
   return faults;

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from tcmlib._sphinx.export import export_notebook
 from tcmlib._sphinx.sources import Parameter, chapter_notebooks, read_parameters
 from tcmlib._sphinx.sweep import Run, combinations, gather
 from tcmlib.cli import main
@@ -106,7 +107,7 @@ def test_copying_the_notebooks_keeps_edits(tmp_path, capsys):
     deleted.unlink()
     main(["notebooks", str(tmp_path / "mine")])
     assert edited.read_text() == "my work"
-    assert deleted.read_bytes() == chapter_notebooks()[deleted.stem].read_bytes()
+    assert deleted.read_bytes() == export_notebook(chapter_notebooks()[deleted.stem])
     assert capsys.readouterr().out.count("Kept your") == 1
 
 

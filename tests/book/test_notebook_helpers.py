@@ -1,9 +1,12 @@
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from tcmlib.notebook import check_choice, check_number, table
+from tcmlib.notebook import ask, check_choice, check_number, table
+from tcmlib.plots import STYLE
+from tcmlib.plots._restack import restack
 
 
 @pytest.mark.parametrize("value", [0, 1, 5, np.nan, "0.05", None, True, [0.05]])
@@ -32,6 +35,43 @@ def test_all_text_in_a_table_stays_text(formats):
     assert {"<i>", "<b>", "007", "<u>", "&amp;", "<s>", "<q>", "<em>", "–"} <= set(
         page.stripped_strings
     )
+
+
+def test_a_number_that_rounds_to_zero_has_no_sign():
+    frame = pd.DataFrame({"a": [-0.01, -0.06], "b": [-1e-9, -1.0], "c": ["-0", "-"]})
+    page = BeautifulSoup(table(frame, {"a": "{:+.1f}"}).to_html(), "html.parser")
+    assert [cell.text for cell in page.select("td")] == [
+        "0.0",
+        "0.000",
+        "-0",
+        "-0.1",
+        "-1.000",
+        "-",
+    ]
+
+
+def test_a_question_stays_text_and_has_one_right_choice(monkeypatch):
+    shown = []
+    monkeypatch.setattr("tcmlib.notebook.display", shown.append)
+    ask("p < <i>?", {"<u>": "<s>", "two": "Why."}, right="b")
+    page = BeautifulSoup(shown[0].data, "html.parser")
+    assert [box.get_text("|") for box in page.select("details")] == [
+        "(a) <u>|No.| <s>",
+        "(b) two|Right.| Why.",
+    ]
+    with pytest.raises(ValueError, match="right must be one of a, b; got 'c'"):
+        ask("Which?", {"one": "", "two": ""}, right="c")
+
+
+def test_panels_are_stacked_for_a_phone_and_keep_their_labels():
+    with plt.style.context(STYLE):
+        figure, (first, second) = plt.subplots(1, 2, figsize=(7, 3), sharey=True)
+        first.set_ylabel("Share")
+        assert restack(figure) and not restack(figure)
+        figure.draw_without_rendering()
+    plt.close(figure)
+    assert second.get_position().y1 < first.get_position().y0 and figure.get_figwidth() < 5
+    assert second.get_ylabel() == "Share" and second.get_yticklabels()
 
 
 def test_only_marked_cells_are_highlighted():
