@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 # Python caches the bytecode of what gets used, which is quicker than pip compiling everything.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: book pdf test quick lint bench wheel-check install clean
+.PHONY: book pdf test quick lint bench wheel-check bounds-check install clean
 
 book: $(INSTALLED)
 	$(BIN)/tcmlib book
@@ -24,12 +24,19 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks
 
 wheel-check: $(INSTALLED)
 	$(BIN)/python scripts/check_install.py
+
+# The quick tests on the lowest versions that pyproject.toml allows, and on the newest Python.
+NEWEST_PYTHON ?= python3.14
+bounds-check:
+	$(PYTHON) scripts/check_bounds.py lowest
+	$(NEWEST_PYTHON) scripts/check_bounds.py newest
 
 install: $(INSTALLED)
 

@@ -37,8 +37,15 @@ def train_and_hold_out(
         require_two_classes(np.unique(y))
         # Not stratified: that would make calibration rows and new rows differ in kind.
         order = np.random.default_rng(seed).permutation(len(y))
-        held_out, training = np.split(order, [math.ceil(share * len(y))])
-        require_two_classes(np.unique(y[training]), "the part left for training")
+        n_held_out = math.ceil(share * len(y))
+        # Training on more rows, until there are two classes, never looks at those that remain.
+        second_class = np.flatnonzero(y[order] != y[order[-1]])[-1]
+        held_out, training = np.split(order, [min(n_held_out, second_class)])
+        if n_held_out == len(y) or not len(held_out):
+            raise ValueError(
+                f"calibration_size={share:g} cannot split these {len(y)} rows so that some "
+                "calibrate and two classes are left for training."
+            )
         estimator = seeded_clone(estimator, seed)
         estimator.fit(_safe_indexing(X, training), y[training])
     check_scores_readable(estimator, _safe_indexing(X, held_out))

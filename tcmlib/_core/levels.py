@@ -106,6 +106,6 @@ def warn_of_too_few_rows(
     if shortage:
         warnings.warn(
             f"significance={level:g} needs at least {needed} {kind}, but {shortage}. With fewer, "
-            "the data cannot rule a label out; only the random tie-break can.",
+            "no rank is low enough to rule a label out.",
             stacklevel=4,
         )

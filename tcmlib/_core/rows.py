@@ -24,8 +24,9 @@ def require_two_classes(classes: Labels, where: str = "y") -> None:
 
 def check_labelled_rows(model: Any, X: Any, y: Any) -> tuple[Any, Labels]:
     """Check the labels and note the columns. What a row may hold is for the estimator to say."""
-    vars(model).pop("n_features_in_", None)  # Texts have no width to overwrite it with.
-    validate_data(model, () if _is_ragged(X) else X, y, skip_check_array=True)
+    # Texts have no width to overwrite an earlier one with. Ragged rows are treated as texts are.
+    vars(model).pop("n_features_in_", None)
+    validate_data(model, [""] if _is_ragged(X) else X, y, skip_check_array=True)
     labels = column_or_1d(y, warn=True)
     assert_all_finite(labels, input_name="y")
     check_classification_targets(labels)

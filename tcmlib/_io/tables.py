@@ -103,6 +103,11 @@ def _workbook(table: pd.DataFrame) -> bytes:
     sheet = book.active
     sheet.freeze_panes = "A2"
     rows = [table.columns, *table.astype(object).where(table.notna(), None).to_numpy()]
+    if any(isinstance(value, str) and "\r" in value for values in rows for value in values):
+        warnings.warn(
+            "An .xlsx file turns a carriage return into a line feed. A .csv file keeps it.",
+            stacklevel=3,
+        )
     for row, values in enumerate(rows, 1):
         for column, value in enumerate(values, 1):
             set_cell(sheet.cell(row, column), value)

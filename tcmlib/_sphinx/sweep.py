@@ -16,7 +16,9 @@ from joblib import Parallel, delayed
 from nbclient.exceptions import DeadKernelError
 from tqdm import tqdm
 
+from tcmlib._io.files import write_file
 from tcmlib._io.kernels import kernel_config
+from tcmlib._io.tables import csv_text
 from tcmlib._sphinx.sources import chapter_notebooks, read_parameters
 
 MAX_RUNS = 1000
@@ -49,7 +51,8 @@ def combinations(notebook: Path, settings: Iterable[str]) -> list[dict[str, Any]
     grid: dict[str, list[Any]] = {}
     for setting in settings:
         name, _, listed = setting.partition("=")
-        texts = [text.strip() for text in listed.split(",")]
+        is_text = defaults.get(name, "").endswith(("'", '"'))
+        texts = [text.strip() for text in (listed.split(",") if is_text else _split(listed))]
         if not all(texts):
             raise ValueError(f"Write each setting as NAME=VALUE or NAME=VALUE,VALUE; got {setting}")
         if name not in defaults:
@@ -58,16 +61,39 @@ def combinations(notebook: Path, settings: Iterable[str]) -> list[dict[str, Any]
             )
         values = grid.setdefault(name, [])
         for text in texts:
-            is_text = defaults[name].endswith(("'", '"'))
-            if (value := text if is_text else _literal(text)) not in values:
+            if (value := text if is_text else _value(name, text, defaults[name])) not in values:
                 values.append(value)
     if (count := prod(map(len, grid.values()))) > MAX_RUNS:
         raise ValueError(f"That makes {count} runs; the most is {MAX_RUNS}.")
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
+def _split(listed: str) -> list[str]:
+    """Cut at each comma that is outside brackets and quotes."""
+    texts, depth = [""], 0
+    for token in re.findall(r"""'[^']*'|"[^"]*"|.""", listed, re.DOTALL):
+        depth += (token in "([{") - (token in ")]}")
+        if token == "," and depth == 0:
+            texts.append("")
+        else:
+            texts[-1] += token
+    return texts
+
+
+def _value(name: str, text: str, default: str) -> Any:
+    """What the text spells. Left as text, a mistyped flag or list would pass for a true value."""
+    value = _literal(text)
+    if default in ("True", "False") and value not in (True, False, None):
+        raise ValueError(f"{name} must be true or false; got {text}.")
+    if value is text and text.startswith(tuple("([{")):
+        raise ValueError(f"Cannot read {name}={text}. Write [0.1,0.2] or ['heart','sonar'].")
+    return value
+
+
 def _literal(text: str) -> Any:
-    """A number, True, False or None where the text spells one, and otherwise the text."""
+    """A number, list, truth value or None where the text spells one, and otherwise the text."""
+    if text.lower() in ("true", "false", "none"):
+        text = text.capitalize()
     try:
         return ast.literal_eval(text)
     except (SyntaxError, ValueError):
@@ -120,7 +146,8 @@ def gather(runs: list[Run], out: Path) -> list[Path]:
     if runs and not parts:
         raise ValueError(f"The notebook ran, but wrote no CSV file to {runs[0].folder}.")
     for name, frames in parts.items():
-        _with_parameters(pd.concat(frames, ignore_index=True), runs).to_csv(out / name, index=False)
+        table = _with_parameters(pd.concat(frames, ignore_index=True), runs)
+        write_file(out / name, csv_text(table).encode())
     return [out / name for name in parts]
 
 

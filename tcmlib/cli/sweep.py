@@ -28,7 +28,8 @@ def command(notebook: str, settings: tuple[str, ...], out: Path, jobs: int | Non
 
     NOTEBOOK is the name of one of the book's, or the path of your own. It must have an
     output_dir parameter and write CSV there. Files of one name are joined over the runs, with a
-    column for each parameter that you set.
+    column for each parameter that you set. A value may be true, false, or a list such as
+    [0.1,0.2].
 
     \b
     Example:

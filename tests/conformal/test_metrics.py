@@ -77,3 +77,41 @@ def test_scorers_grow_as_sets_get_better(name):
 def test_bad_input_is_named(misuse, complaint):
     with pytest.raises(ValueError, match=complaint):
         misuse()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("names", [[0, 1, 2], [1, 2, 3], ["a", "b", "c"]])
+@pytest.mark.parametrize("absent", range(3))
+def test_the_test_rows_may_lack_a_class(names, absent):
+    X, codes = make_bag(90, n_classes=3)
+    labels, tested = np.array(names)[codes], (codes != absent) & (np.arange(90) < 30)
+    tcm = TCMClassifier().fit(X[30:], labels[30:])
+    answers = tcm.predict_set(X[tested], 0.3)
+    wanted = 1 - answers[np.arange(tested.sum()), codes[tested]].mean()
+    assert metrics.error_rate(labels[tested], answers) == pytest.approx(wanted)
+    table = metrics.calibration_table(labels[tested], tcm.predict_p(X[tested]))
+    assert table.loc[0.3, "error"] == pytest.approx(wanted)
+    assert metrics.class_precision(labels[tested], answers).index.tolist() == names
+    assert type(answers) is np.ndarray
+
+
+def test_of_other_sets_whole_numbers_are_taken_for_columns():
+    assert metrics.error_rate([0] * 5, sets) == 0.6
+    assert metrics.error_rate([True] * 5, sets) == 0.4
+    with pytest.warns(UserWarning, match=r"taken to be \[0, 1\]"):
+        assert metrics.error_rate([1] * 5, sets) == 0.4
+    with pytest.raises(ValueError, match="Pass classes"):
+        metrics.error_rate([2] * 5, sets)
+
+
+@pytest.mark.filterwarnings("error")
+def test_false_share_and_pooled_precision():
+    # Class a lists rows 0 and 2, both right; b lists 1, 2 and 4, of which the last is right.
+    assert metrics.false_share(y, sets).to_dict() == {"a": 0, "b": 2 / 3}
+    assert metrics.false_share(y, sets, per_class=False) == 2 / 5
+    batches = ["x", "y", "y", "z", "w"]
+    assert metrics.false_share(y, sets, batches=batches).to_dict() == {"a": 0, "b": 1 / 4}
+    assert metrics.pooled_precision(y, sets).to_dict() == {"a": 1, "b": 1 / 3}
+    assert metrics.pooled_precision(y, sets, per_class=False) == 3 / 5
+    assert metrics.false_share(y, 0 * sets, per_class=False) == 0
+    assert np.isnan(metrics.pooled_precision(y, 0 * sets, per_class=False))

@@ -161,3 +161,11 @@ def test_importing_the_package_loads_no_heavy_extra():
     code = "import sys, tcmlib; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"matplotlib", "IPython", "ipywidgets", "dask", "jupyter_core"}
+
+
+@pytest.mark.parametrize("level", [0.1, 1 - 0.9, 0.3 - 0.2, 0.7 / 7])
+def test_a_level_acts_the_same_however_it_was_worked_out(level):
+    tcm = TCMClassifier(lambda X, y: X[:, 0], level, randomized=False).fit(X[:9], y[:9])
+    assert not tcm.predict_set([[99, 0, 0]]).any()
+    with pytest.warns(UserWarning, match="at least 10"):
+        assert tcm.predict_set([[99, 0, 0]], 0.1 - 1e-9).all()

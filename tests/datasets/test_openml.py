@@ -43,7 +43,7 @@ class Service:
         self.requests.append(url)
         if not self.online:
             raise URLError("no route")
-        if url.endswith(".arff"):
+        if "/download/" in url:
             return Response(self.arff())
         features = [
             {
@@ -64,6 +64,7 @@ class Service:
             },
             "data_set_description": {
                 "status": "active",
+                "file_id": "1",
                 "format": self.format,
                 "description": "",
                 "url": "https://openml.invalid/data/v1/download/1/mock.arff",

@@ -6,6 +6,7 @@ from online_cp import ConformalNearestNeighboursClassifier
 from scipy.stats import rankdata
 from sklearn.datasets import load_iris
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 from sklearn.naive_bayes import GaussianNB
 
@@ -16,6 +17,7 @@ from tcmlib.measures import (
     LDCMeasure,
     NaiveBayesMeasure,
     PerceptronMeasure,
+    RidgeMeasure,
     SVMMeasure,
 )
 from tcmlib.metrics import certain_rate, error_rate
@@ -120,3 +122,12 @@ def test_every_measure_tells_three_classes_apart(measure):
     tcm = TCMClassifier(measure, significance=0.1).fit(X[::2], y[::2])
     assert tcm.score(X[1::2], y[1::2]) > 0.7
     assert error_rate(y[1::2], tcm.predict_set(X[1::2])) < 0.25
+
+
+def test_ridge_scores_a_row_by_a_regression_on_the_others():
+    X, y = make_bag(25)
+    K, T = 1 + rbf_kernel(X, gamma=1 / 3), 2 * y - 1
+    for row, score in enumerate(RidgeMeasure(alpha=0.5)(X, y)):
+        rest = np.arange(25) != row
+        regression = KernelRidge(alpha=0.5, kernel="precomputed").fit(K[rest][:, rest], T[rest])
+        assert score == pytest.approx(-T[row] * regression.predict(K[[row]][:, rest]).item())

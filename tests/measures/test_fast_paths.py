@@ -97,3 +97,13 @@ def test_the_fast_path_does_not_lean_on_the_definition(measure, monkeypatch):
     tcm = TCMClassifier(measure).fit(X[:40], y[:40]).partial_fit(X[40:50], y[40:50]).unlearn(0)
     monkeypatch.setattr(type(measure), "nonconformity", None)
     assert tcm.predict_p(X[50:]).shape == (10, 2)
+
+
+@each({name: BUILT_IN[name] for name in ("knn", "nc", "ldc", "nb", "ridge")})
+@settings(max_examples=30)
+@given(seed=st.integers(0, 2**16), n_distinct=st.integers(3, 8), digits=st.integers(5, 11))
+def test_near_duplicates(measure, seed, n_distinct, digits):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(n_distinct, 6))[random.integers(0, n_distinct, 17)]
+    X += random.normal(size=X.shape) * 10.0**-digits
+    assert_equals_definition(measure, X[:12], np.arange(12) % 2, X[12:])

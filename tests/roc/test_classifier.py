@@ -14,7 +14,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -276,3 +276,21 @@ def test_grid_search_reaches_the_scorer_through_a_pipeline():
     model = make_pipeline(StandardScaler(), ROCIsometricsClassifier(KNNScorer()))
     grid = {"rocisometricsclassifier__estimator__n_neighbors": [1, 9]}
     assert GridSearchCV(model, grid).fit(X, y).best_estimator_[-1].estimator_.n_neighbors == 9
+
+
+@pytest.mark.parametrize("cv", [None, GroupKFold(3)])
+def test_groups_stay_on_one_side(cv):
+    rows, noise = np.repeat(X[:60], 5, axis=0), np.repeat(y[60:120], 5)
+    roc = ROCIsometricsClassifier(KNNScorer(1), 0.95, cv=cv)
+    assert roc.fit(rows, noise, groups=np.arange(300) // 5).hull_.curve.area < 0.7
+    assert roc.set_params(cv=None).fit(rows, noise).hull_.curve.area == 1
+
+
+def test_a_certificate_rests_on_one_row_of_each_unseen_group():
+    groups = np.array([f"patient {row % 60}" for row in range(300)])
+    roc = ROCIsometricsClassifier(KNeighborsClassifier(), delta=0.1).fit(X, y, groups)
+    seen = roc.estimator_.kneighbors(X, 1)[0].ravel() == 0
+    assert sorted(groups[roc.calibration_rows_]) == sorted(set(groups) - set(groups[seen]))
+    assert len(roc.calibration_rows_) == 30
+    with pytest.raises(ValueError, match="each group on one side"):
+        roc.set_params(cv=[(range(150), range(150, 300))]).fit(X, y, groups)
