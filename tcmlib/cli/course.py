@@ -5,8 +5,6 @@ from pathlib import Path
 
 import click
 
-from tcmlib.course import write_course
-
 
 @click.command("course")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
@@ -17,11 +15,14 @@ from tcmlib.course import write_course
     help="Give the class its own data and numbers. The book's copies have seed 0.",
 )
 def command(folder: Path, seed: int | None) -> None:
-    """Write five assignments into FOLDER, as an nbgrader course.
+    """Write six assignments into FOLDER, as an nbgrader course.
 
     Hand out the notebooks in release/. Those in source/ hold the solutions, which are also public
-    in tcmlib itself. No file is overwritten: delete one to get a fresh copy.
+    in tcmlib itself. No file is overwritten: delete one to get a fresh copy. A course that lacks
+    an assignment gains it.
     """
+    from tcmlib.course import write_course
+
     count = len(write_course(folder, seed))
     click.echo(f"Wrote {count} file{'' if count == 1 else 's'} to {folder}")
     click.echo(f"Hand out the notebooks in {folder / 'release'}, and keep the rest to yourself.")

@@ -1,10 +1,9 @@
 """``tcmlib grade``."""
 
+import shlex
 from pathlib import Path
 
 import click
-
-from tcmlib.course import grade_course
 
 
 @click.command("grade")
@@ -13,8 +12,9 @@ from tcmlib.course import grade_course
 @click.option(
     "--students",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A UTF-8 text file with one name a line, to list those who hand in nothing.",
+    help="The class list: one name a line, or a CSV export from Moodle, Canvas or Blackboard.",
 )
+@click.option("--dry-run", is_flag=True, help="Show whose each file is, and change nothing.")
 @click.option(
     "--timeout",
     type=float,
@@ -22,12 +22,20 @@ from tcmlib.course import grade_course
     help="The time that a cell may take, in place of the course's setting.",
 )
 @click.option("--again", is_flag=True, help="Run work that has been graded already, too.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many notebooks run at once. By default, one for each core.",
+)
 def command(
     course: Path,
     submissions: Path | None,
     students: Path | None,
+    dry_run: bool,
     timeout: float | None,
     again: bool,
+    jobs: int | None,
 ) -> None:
     """Grade SUBMISSIONS into marks and feedback pages in COURSE.
 
@@ -36,11 +44,22 @@ def command(
     SUBMISSIONS is a folder or zip file with a notebook, folder or zip file for each student, such
     as a download from Moodle, Canvas or Blackboard. Then type marks for the written answers into
     COURSE/written.xlsx, and run this again without SUBMISSIONS.
+
+    A file whose owner is in doubt is not graded until you settle it with tcmlib students.
     """
-    lines = students.read_text(encoding="utf-8-sig").splitlines() if students else []
-    names = filter(None, map(str.strip, lines))
+    from tcmlib.course import grade_course
+
+    if dry_run:
+        _show_matching(course, submissions, students)
+        return
     marks = grade_course(
-        course, submissions, students=names, timeout=timeout, again=again, progress=True
+        course,
+        submissions,
+        students=students or (),
+        timeout=timeout,
+        again=again,
+        n_jobs=jobs,
+        progress=True,
     )
     for assignment, rows in marks.groupby("assignment", sort=False):
         counts = (f"{count} {status}" for status, count in rows["status"].value_counts().items())
@@ -50,4 +69,19 @@ def command(
     click.echo(f"Marks: {course / 'marks.csv'}\nFeedback pages: {course / 'feedback'}")
     if waiting := marks["unmarked"].sum():
         click.echo(f"Written answers to mark in {course / 'written.xlsx'}: {waiting}")
-        click.echo("Save it, and run this command again.")
+        click.echo(f"Save and close it, and then run: tcmlib grade {shlex.quote(str(course))}")
+
+
+def _show_matching(course: Path, submissions: Path | None, students: Path | None) -> None:
+    from tcmlib.course import match_submissions
+
+    if submissions is None:
+        raise click.UsageError("--dry-run needs SUBMISSIONS.")
+    steps = match_submissions(course, submissions, students=students or ())
+    for action, rows in steps.groupby("action"):
+        click.echo(f"{str(action).capitalize()} ({len(rows)}):")
+        for row in rows.itertuples():
+            student = f"{row.student} (new student)" if row.new_student else row.student
+            facts = filter(None, (student, row.assignment, row.note))
+            click.echo(f"  {row.file} -> {', '.join(facts)}")
+    click.echo("Nothing was changed.")

@@ -3,9 +3,11 @@
 from os import PathLike
 from pathlib import Path
 
+from tcmlib._io.files import write_files
 from tcmlib.course._cells import Notebook, notebook_bytes, parse_notebook, student_copy
 
 _SOURCES = Path(__file__).parent / "assignments"
+_FORMAT = 1
 
 
 def packaged_assignments(seed: int = 0) -> dict[str, Notebook]:
@@ -21,9 +23,18 @@ def packaged_assignments(seed: int = 0) -> dict[str, Notebook]:
 
 def seed_of(notebook: Notebook) -> int | None:
     """The seed with which a notebook was handed out, if it says."""
+    return _stamped(notebook, "seed")
+
+
+def is_too_new(notebook: Notebook) -> bool:
+    """Whether a notebook is in a later format than this. A teacher's own states none."""
+    return (_stamped(notebook, "format") or _FORMAT) > _FORMAT
+
+
+def _stamped(notebook: Notebook, name: str) -> int | None:
     stamp = notebook["metadata"].get("tcmlib")
-    seed = stamp.get("seed") if isinstance(stamp, dict) else None
-    return seed if isinstance(seed, int) else None
+    number = stamp.get(name) if isinstance(stamp, dict) else None
+    return number if isinstance(number, int) else None
 
 
 def write_student_copies(folder: str | PathLike[str]) -> list[Path]:
@@ -39,9 +50,8 @@ def write_student_copies(folder: str | PathLike[str]) -> list[Path]:
     list of Path
         One notebook for each assignment, in order.
     """
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    paths = []
-    for name, source in packaged_assignments().items():
-        paths.append(Path(folder, f"{name}.ipynb"))
-        paths[-1].write_bytes(notebook_bytes(student_copy(source)))
-    return paths
+    copies = {
+        f"{name}.ipynb": notebook_bytes(student_copy(source))
+        for name, source in packaged_assignments().items()
+    }
+    return write_files(Path(folder), copies)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import Empty
 from subprocess import DEVNULL
+from threading import Event
 from typing import Any
 
 from jupyter_client import BlockingKernelClient, KernelManager
@@ -13,18 +14,20 @@ from jupyter_client.kernelspec import KernelSpecManager
 from nbformat import NotebookNode
 from nbformat.v4 import new_output, output_from_msg
 from nbgrader.preprocessors import NbGraderPreprocessor
-from traitlets import Float
+from traitlets import Float, Instance
 
 from tcmlib._io.kernels import kernel_config
 from tcmlib.course._cells import is_given, is_test
 
 # The names of the errors that stand for a lost kernel.
 OUT_OF_TIME, CRASH = "OutOfTime", "Crash"
+EXECUTED = "tcmlib_executed"
 
 _MAX_OUTPUT = 1_000_000  # Characters kept for a cell.
 _START_SECONDS = 120
 _ENVIRONMENT = {
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "NBGRADER_EXECUTION": "autograde",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     # A leftover "!pip install" must not fetch anything into the teacher's Python.
@@ -48,6 +51,7 @@ class Execute(NbGraderPreprocessor):
 
     timeout = Float(60, help="The seconds that a cell may take.").tag(config=True)
     memory = Float(3, help="The gigabytes that a notebook may take, on Linux.").tag(config=True)
+    stop = Instance(Event, args=(), help="Set from another thread, to give up at once.")
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         """Run every code cell. After a loss, start again without the cell that caused it."""
@@ -62,7 +66,7 @@ class Execute(NbGraderPreprocessor):
                     if position == 0 and is_given(cell):  # Imports are slow on a cold disk.
                         seconds = max(seconds, _START_SECONDS)
                     try:
-                        cell.outputs = _run(manager, client, cell.source, seconds)
+                        cell.outputs = _run(manager, client, cell.source, seconds, self.stop)
                     except _LostKernelError as loss:
                         name, message = loss.args
                         cell.outputs = [new_output("error", ename=name, evalue=message)]
@@ -74,6 +78,7 @@ class Execute(NbGraderPreprocessor):
                         cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
                 else:
                     break
+        nb.metadata[EXECUTED] = True
         return nb, resources
 
     @contextmanager
@@ -95,7 +100,7 @@ class Execute(NbGraderPreprocessor):
                 client.start_channels()
                 client.wait_for_ready(_START_SECONDS)
                 preamble = _PREAMBLE.format(limit=int(self.memory * 2**30))
-                _run(manager, client, preamble, _START_SECONDS)
+                _run(manager, client, preamble, _START_SECONDS, self.stop)
                 yield manager, client
             finally:
                 client.stop_channels()
@@ -103,13 +108,15 @@ class Execute(NbGraderPreprocessor):
 
 
 def _run(
-    manager: KernelManager, client: BlockingKernelClient, code: str, seconds: float
+    manager: KernelManager, client: BlockingKernelClient, code: str, seconds: float, stop: Event
 ) -> list[NotebookNode]:
     request = client.execute(code, allow_stdin=False, stop_on_error=False)
     deadline = time.monotonic() + seconds
     outputs: list[NotebookNode] = []
     size = 0
     while time.monotonic() < deadline:
+        if stop.is_set():
+            raise InterruptedError
         try:
             message = client.get_iopub_msg(timeout=0.2)
         except Empty:

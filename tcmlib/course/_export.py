@@ -5,11 +5,16 @@ import warnings
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tcmlib._core.extras import require_extra
+from tcmlib._io.files import write_file
 from tcmlib.course._assignments import packaged_assignments, seed_of
-from tcmlib.course._cells import notebook_bytes, parse_notebook
+from tcmlib.course._cells import notebook_bytes, parse_notebook, student_copy
 from tcmlib.course._config import CONFIG_NAME, CONFIG_TEXT
+
+if TYPE_CHECKING:
+    from tcmlib.course._folder import Course
 
 
 def course_root(folder: str | PathLike[str]) -> Path:
@@ -19,6 +24,17 @@ def course_root(folder: str | PathLike[str]) -> Path:
     if glob.has_magic(str(root.resolve())):
         raise ValueError(f"nbgrader cannot work in a path with [, * or ? in it: {root.resolve()}")
     return root
+
+
+def open_course(folder: str | PathLike[str]) -> "Course":
+    """A course that has assignments."""
+    root = course_root(folder)
+    from tcmlib.course._folder import Course
+
+    course = Course(root)
+    if not course.sources:
+        raise ValueError(f"{root} has no assignments. Restore them with: tcmlib course {root}")
+    return course
 
 
 def write_course(folder: str | PathLike[str], seed: int | None = None) -> list[Path]:
@@ -54,16 +70,18 @@ def write_course(folder: str | PathLike[str], seed: int | None = None) -> list[P
 
     def add(path: Path, content: bytes) -> None:
         if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            written.append(path)
+            written.append(write_file(path, content))
 
     add(root / CONFIG_NAME, CONFIG_TEXT.encode())
     for name, source in packaged_assignments(int(seed or present or 0)).items():
         add(root / "source" / name / f"{name}.ipynb", notebook_bytes(source))
     course = Course(root)
-    for name in course.sources:
-        copy, path = course.register(name), course.path("release", ".", name)
+    for name, source in course.notebooks.items():
+        path, expected = course.path("release", ".", name), notebook_bytes(student_copy(source))
+        is_fresh = path.exists() and _texts(path.read_bytes()) == _texts(expected)
+        if is_fresh and course.is_registered(name):
+            continue
+        copy = course.register(name)
         add(path, copy)
         if _texts(path.read_bytes()) != _texts(copy):
             message = f"Kept {path}, which differs from its source. Delete it to get a fresh copy."

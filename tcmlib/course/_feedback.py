@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import mistune
 from nbconvert.exporters import Exporter
 from nbgrader.api import Grade, Gradebook, SubmittedNotebook
 from nbgrader.coursedir import CourseDirectory
@@ -23,6 +22,8 @@ from tcmlib.course._cells import (
     student_source,
 )
 from tcmlib.course._execute import CRASH, OUT_OF_TIME
+from tcmlib.course._folder import display_name
+from tcmlib.course._markdown import safe_html
 
 _MAX_TEXT = 3000
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
@@ -46,11 +47,6 @@ class FeedbackExporter(Exporter):
             return feedback_page(nb, submission), resources | {"output_extension": ".html"}
 
 
-def display_name(student: Any) -> str:
-    """A student's name in the gradebook, or else their id."""
-    return " ".join(filter(None, (student.first_name, student.last_name))) or student.id
-
-
 def is_unmarked(grade: Grade) -> bool:
     """Whether an answer still waits for the teacher."""
     return grade.auto_score is None and grade.manual_score is None
@@ -70,10 +66,12 @@ def feedback_page(notebook: Notebook, submission: SubmittedNotebook) -> str:
             text = student_source(cell)
             if headings := _HEADING.findall(text):
                 heading, anchor = headings[-1], marking(cell)["grade_id"]
-            block |= {"kind": "question", "id": name, "html": mistune.markdown(text, escape=True)}
+            block |= {"kind": "question", "id": name, "html": safe_html(text)}
         else:
             kind = "given" if is_given(cell) else cell["cell_type"]
             block |= {"kind": kind, "source": cell["source"], "outputs": list(_outputs(cell))}
+            if kind not in ("given", "code"):
+                block["html"] = safe_html(cell["source"])
         if grade := grades.get(name):
             block["mark"] = {
                 "anchor": anchor,
@@ -81,6 +79,7 @@ def feedback_page(notebook: Notebook, submission: SubmittedNotebook) -> str:
                 "score": None if is_unmarked(grade) else grade.score,
                 "out_of": grade.max_score,
                 "blank": is_written(cell) and grade.auto_score == 0,
+                "is_judged": grade.manual_score is not None,
             }
         blocks.append(block)
     return _TEMPLATE.render(

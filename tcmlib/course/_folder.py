@@ -2,32 +2,43 @@
 
 import logging
 import os
+import sqlite3
 import sysconfig
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from copy import deepcopy
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import Autograde, GenerateAssignment, NbGraderException
 from nbgrader.converters.base import BaseConverter
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import setenv
 from traitlets.config import PyFileConfigLoader
 
-from tcmlib.course._cells import Notebook, parse_notebook
+from tcmlib.course._assignments import is_too_new
+from tcmlib.course._cells import Notebook, is_answer, marking, parse_notebook, student_source
 from tcmlib.course._config import CONFIG_NAME
+
+
+def display_name(student: Any) -> str:
+    """A student's name in the gradebook, or else their id."""
+    return " ".join(filter(None, (student.first_name, student.last_name))) or student.id
 
 
 def read_notebook(path: Path) -> Notebook:
     """Read one of the course's notebooks."""
     try:
-        return parse_notebook(path.read_bytes())
+        notebook = parse_notebook(path.read_bytes())
     except ValueError as error:
-        raise ValueError(f"{path} is {error}.") from None
+        raise ValueError(f"{path} is {error} in JSON.") from None
+    if is_too_new(notebook):
+        raise ValueError(f"{path} is in the format of a later tcmlib. Upgrade tcmlib.")
+    return notebook
 
 
 class Course:
@@ -42,25 +53,65 @@ class Course:
         except Exception as error:  # It is the teacher's own Python.
             raise ValueError(f"{root / CONFIG_NAME} does not run: {error!r}") from error
         self.config.CourseDirectory.root = str(self.root)
-        self._layout = CourseDirectory(config=self.config)
+        self.layout = CourseDirectory(config=self.config)
         # A new gradebook runs the program alembic, even if this Python's programs are off PATH.
         with setenv(PATH=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])):
-            self.gradebook().close()
-        self.submitted = self.root / self._layout.submitted_directory
+            self._gradebook = Gradebook(self.layout.db_url, self.layout.course_id)
+            self._gradebook.close()
+        self.submitted = self.root / self.layout.submitted_directory
         self.sources: dict[str, Path] = {}
-        for folder in sorted((self.root / self._layout.source_directory).glob("[!.]*")):
+        for folder in sorted((self.root / self.layout.source_directory).glob("[!.]*")):
             if len(notebooks := list(folder.glob("[!.]*.ipynb"))) == 1:
                 self.sources[folder.name] = notebooks[0]
+        self.notebooks = {name: read_notebook(path) for name, path in self.sources.items()}
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keep a second tcmlib out. SQLite's lock works on any system, and dies with a process."""
+        with closing(sqlite3.connect(self.root / ".lock", timeout=0)) as lock:
+            try:
+                lock.execute("PRAGMA journal_mode = OFF")
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError:
+                raise ValueError(
+                    f"Another tcmlib is at work in {self.root}. Wait for it."
+                ) from None
+            yield
+
+    def folder(self, step: str, student: str) -> Path:
+        """A student's folder at a step: submitted, autograded or feedback."""
+        return self.root / getattr(self.layout, f"{step}_directory") / student
 
     def path(self, step: str, student: str, assignment: str) -> Path:
         """Where a notebook is at a step: release, submitted, autograded or feedback."""
-        directory = getattr(self._layout, f"{step}_directory")
-        folder = self._layout.format_path(directory, student, assignment)
+        directory = getattr(self.layout, f"{step}_directory")
+        folder = self.layout.format_path(directory, student, assignment)
         return Path(folder, self.sources[assignment].name)
 
-    def gradebook(self) -> Gradebook:
-        """Open nbgrader's database."""
-        return Gradebook(self._layout.db_url, self._layout.course_id)
+    @contextmanager
+    def gradebook(self) -> Iterator[Gradebook]:
+        """Open nbgrader's database. It is one object each time, which keeps its compiled SQL."""
+        with self._gradebook, _without_nbgraders_warning():
+            yield self._gradebook
+
+    def is_registered(self, assignment: str) -> bool:
+        """Whether the gradebook has the source's cells and marks as they are now."""
+        wanted = {
+            marking(cell).get("grade_id"): (
+                student_source(cell) if is_answer(cell) else cell["source"],
+                marking(cell).get("points") if marking(cell).get("grade") else None,
+            )
+            for cell in self.notebooks[assignment]["cells"]
+            if marking(cell)
+        }
+        with self.gradebook() as gradebook:
+            try:
+                notebook = gradebook.find_notebook(self.sources[assignment].stem, assignment)
+            except MissingEntry:
+                return False
+            points = {cell.name: cell.max_score for cell in notebook.grade_cells}
+            cells = notebook.source_cells
+            return wanted == {cell.name: (cell.source, points.get(cell.name)) for cell in cells}
 
     def register(self, assignment: str) -> bytes:
         """Record the source's tests in the gradebook, and return its student copy."""
@@ -70,14 +121,13 @@ class Course:
             return Path(aside, assignment, self.sources[assignment].name).read_bytes()
 
     def autograde(self, student: str, assignment: str) -> None:
-        """Run a submission, and record its marks."""
+        """Have nbgrader run a submission, and record its marks."""
         self._run(Autograde, assignment_id=assignment, student_id=student)
 
     def _run(self, step: type[BaseConverter], **where: str) -> None:
         config = deepcopy(self.config)
         config.CourseDirectory.update(where)
-        with _logged_errors() as (log, errors), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Object of type .* not in session")  # nbgrader's own.
+        with _logged_errors() as (log, errors), _without_nbgraders_warning():
             try:
                 step(CourseDirectory(config=config), config=config, log=log, force=True).start()
             except NbGraderException as error:
@@ -85,6 +135,13 @@ class Course:
                 causes = [line for line in errors.getvalue().splitlines() if "Error: " in line]
                 cause = causes[0] if causes else error
                 raise ValueError(f"nbgrader failed on {where['assignment_id']}: {cause}") from error
+
+
+@contextmanager
+def _without_nbgraders_warning() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Object of type .* not in session")
+        yield
 
 
 @contextmanager

@@ -1,7 +1,10 @@
 """Put a student's work into a clean copy of the assignment."""
 
+import ast
+import json
 from collections import defaultdict
 from copy import deepcopy
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,11 @@ from tcmlib.course._cells import (
     student_source,
 )
 from tcmlib.course._folder import read_notebook
+
+# What is noted in the metadata of the notebook, and of a cell.
+GRADED_FROM = "tcmlib_graded_from"
+ADDED, IN_CODE_CELL = "tcmlib_added", "tcmlib_in_code_cell"
+FENCE = "~~~~~"
 
 
 class RestoreCells(NbGraderPreprocessor):
@@ -51,7 +59,13 @@ def restored(handed_in: Notebook, source: Notebook) -> Notebook:
         if is_written(cell) and cell["cell_type"] == "markdown":
             # People also answer in a new cell, above or below the one provided.
             above, below = (_take_text(added_after[at]) for at in (position - 1, position))
-            cell["source"] = _in_words(above + versions[position] + below, student_source(cell))
+            words = _in_words(above + versions[position] + below, student_source(cell))
+            beside = [each["source"] for at in (position - 1, position) for each in added_after[at]]
+            if typed := [text for text in beside if not words or is_prose(text)]:
+                cell["metadata"][IN_CODE_CELL] = True
+                words += [f"{FENCE}\n{text.strip()}\n{FENCE}" for text in typed]
+            # nbgrader gives 0 to the stub, with no need to mark it.
+            cell["source"] = "\n\n".join(words) or student_source(cell)
         elif is_answer(cell) or (not marking(cell) and versions[position]):
             # With no stub in its place, a deleted answer can live in a cell of the student's.
             *earlier, latest = versions[position] or [{"source": ""}]
@@ -67,6 +81,7 @@ def restored(handed_in: Notebook, source: Notebook) -> Notebook:
         cell["id"] = f"cell-{position}"
     if seed_of(handed_in) not in (None, seed_of(source)):
         notebook["metadata"]["handed_in_seed"] = seed_of(handed_in)
+    notebook["metadata"][GRADED_FROM] = fingerprint(handed_in, source)
     return notebook | {"cells": cells, "nbformat_minor": 5}
 
 
@@ -76,15 +91,39 @@ def _take_text(cells: list[Cell]) -> list[Cell]:
     return text
 
 
-def _in_words(cells: list[Cell], stub: str) -> str:
-    """The answer in these cells. nbgrader gives 0 to the stub, with no need to mark it."""
+def _in_words(cells: list[Cell], stub: str) -> list[str]:
     parts = [cell["source"] for cell in cells if cell["source"].strip() != stub.strip()]
-    words = dict.fromkeys(part.replace(TEXT_STUB, "").strip() for part in parts)
-    return "\n\n".join(filter(None, words)) or stub
+    return list(filter(None, dict.fromkeys(part.replace(TEXT_STUB, "").strip() for part in parts)))
 
 
 def _plain(cells: list[Cell]) -> list[Cell]:
     return [
-        (new_code_cell if cell.get("cell_type") == "code" else new_markdown_cell)(cell["source"])
+        (new_code_cell if cell.get("cell_type") == "code" else new_markdown_cell)(
+            cell["source"], metadata={ADDED: True}
+        )
         for cell in cells
     ]
+
+
+def is_prose(code: str) -> bool:
+    """Whether a code cell holds words: only comments or a string, or else no Python at all."""
+    try:
+        # Without backslashes there is no warning about the student's escapes.
+        statements = ast.parse(code.replace("\\\n", " ").replace("\\", "/")).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return not code.lstrip().startswith(("%", "!"))
+    return all(
+        isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant) for each in statements
+    )
+
+
+def fingerprint(handed_in: Notebook, source: Notebook) -> str:
+    """Stands for all that the marks of a notebook depend on."""
+    facts = [
+        [
+            seed_of(notebook),
+            [(c.get("cell_type"), c["source"], marking(c)) for c in notebook["cells"]],
+        ]
+        for notebook in (handed_in, source)
+    ]
+    return sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()

@@ -1,78 +1,52 @@
-"""Tell whose work each file is, and for which assignment, in a folder or zip as it arrives."""
+"""Read a folder or zip file as it arrives, and tell which assignment each notebook is."""
 
 import re
 import time
-import unicodedata
-import warnings
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile
 
+from tcmlib.course._assignments import is_too_new
 from tcmlib.course._cells import Notebook, counterparts, is_answer, parse_notebook, student_source
+from tcmlib.course._names import clean
+from tcmlib.course._systems import Clue, read_clue
+from tcmlib.course._work import Work
 
 _MAX_MEGABYTES = 50
-_PLATFORM_NAMES = [
-    re.compile(r"(?P<name>.+)_(?P<number>\d+)_assignsubmission_.*"),  # Moodle
-    re.compile(r".+_(?P<name>[^_]+)_attempt_\d{4}(-\d\d){5}.*"),  # Blackboard
-    re.compile(r"(?P<name>[^_\d]+)_(?:LATE_|late_)?(?P<number>\d+)_\d{5,}_.+"),  # Canvas
-]
 _ZIP_FAULTS = (BadZipFile, RuntimeError, NotImplementedError, EOFError, zlib.error)
+NO_NOTEBOOK = "not a notebook"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class File:
-    """A file or folder that was handed in. Only a notebook for the course has an assignment."""
+    """A file or folder that was handed in. Only a notebook for the course is work."""
 
     parts: tuple[str, ...]
     is_folder: bool = False
-    fault: str = "not a notebook"
-    notebook: Notebook = field(default_factory=dict)
-    assignment: str | None = None
-    # Of two files for one assignment, the one with more answers is taken, and then the newer.
-    merit: tuple[int, float] = (0, 0)
+    fault: str = NO_NOTEBOOK
+    clue: Clue | None = None
+    assignment: str = ""
+    work: Work | None = None
+    n_answers: int = 0
+
+    @property
+    def path(self) -> str:
+        """Where it was, for a message."""
+        return clean("/".join(self.parts))
 
 
-@dataclass
-class Student:
-    """What one student handed in."""
-
-    name: str
-    work: dict[str, File] = field(default_factory=dict)
-    unused: list[str] = field(default_factory=list)
-
-
-def student_id(name: str) -> str:
-    """A name as nbgrader's id, which is also a folder's name and a glob pattern."""
-    plain = re.sub(r"[^0-9a-z\xa1-\U0010ffff]+", "_", unicodedata.normalize("NFC", name).lower())
-    return plain.strip("_")[:60] or f"student_{zlib.crc32(name.encode())}"
-
-
-def find_students(path: Path, sources: Mapping[str, Notebook]) -> dict[str, Student]:
-    """Sort a folder, a zip file or one notebook into each student's work, by id."""
+def read_submissions(path: Path, sources: Mapping[str, Notebook]) -> list[File]:
+    """The files in a folder, a zip file or one notebook, and the folders that are empty."""
     files = list(_Reader(sources).read(path))
-    while _has_wrapper(files):
-        files = [replace(file, parts=file.parts[1:]) for file in files if file.parts[1:]]
-    owned = [(file, owner) for file in files if (owner := _owner(file, list(sources)))]
-    numbers = defaultdict(set)
-    for _, (name, number) in owned:
-        numbers[student_id(name)].add(number)
-
-    students: dict[str, Student] = {}
-    for file, (name, number) in sorted(owned, key=lambda pair: pair[0].merit, reverse=True):
-        if number and len(numbers[student_id(name)] - {""}) > 1:
-            name = f"{name} ({number})"
-        student = students.setdefault(student_id(name), Student(name))
-        if file.assignment is None:
-            if not file.is_folder:
-                student.unused.append(f"{file.parts[-1]} is {file.fault}")
-        elif (taken := student.work.setdefault(file.assignment, file)) is not file:
-            both = "/".join(taken.parts), "/".join(file.parts)
-            warnings.warn("{}: took {}, and not {}.".format(name, *both), stacklevel=2)
-    return students
+    filled = {file.parts[:depth] for file in files for depth in range(len(file.parts))}
+    return [
+        replace(file, clue=file.clue or read_clue(file.parts, sources))
+        for file in files
+        if not (file.is_folder and file.parts in filled)
+    ]
 
 
 class _Reader:
@@ -133,6 +107,8 @@ class _Reader:
             notebook = parse_notebook(content)
         except ValueError as error:
             return File(parts, fault=str(error))
+        if is_too_new(notebook):
+            return File(parts, fault="from a later tcmlib")
         places = {name: counterparts(notebook, source) for name, source in self.sources.items()}
         shares = {
             name: len(set(found) - {None}) / max(len(self.sources[name]["cells"]), 1)
@@ -146,7 +122,11 @@ class _Reader:
             at is not None and is_answer(cells[at]) and cell["source"] != student_source(cells[at])
             for cell, at in zip(notebook["cells"], places[name], strict=True)
         )
-        return File(parts, notebook=notebook, assignment=name, merit=(answered, saved))
+        clue = read_clue(parts, self.sources)
+        # From the system's own name on, the path is the same however the download was unpacked.
+        origin = clean("/".join(parts[clue.depth if clue else 0 :]))
+        work = Work.handed_in(notebook, origin, clue, saved)
+        return File(parts, clue=clue, assignment=name, work=work, n_answers=answered)
 
 
 def _is_litter(parts: tuple[str, ...]) -> bool:
@@ -158,40 +138,5 @@ def _is_litter(parts: tuple[str, ...]) -> bool:
 
 def _refusal(parts: tuple[str, ...], size: int) -> str | None:
     if not re.search(r"\.(ipynb|json$|zip$)", parts[-1].lower()):
-        return "not a notebook"
+        return NO_NOTEBOOK
     return f"over {_MAX_MEGABYTES} MB" if size > _MAX_MEGABYTES * 10**6 else None
-
-
-def _platform_owner(part: str) -> tuple[str, str] | None:
-    for pattern in _PLATFORM_NAMES:
-        if found := pattern.fullmatch(part):
-            return found["name"], found.groupdict().get("number", "")
-    return None
-
-
-def _has_wrapper(files: list[File]) -> bool:
-    """Whether all lies in one folder that is the class's, and not a lone student's."""
-    tops = {file.parts[0] for file in files}
-    if len(tops) != 1 or _platform_owner(*tops):
-        return False
-    work = [file for file in files if file.assignment and file.parts[1:]]
-    repeated = len({file.assignment for file in work}) < len(work)
-    return repeated or any(_platform_owner(file.parts[1]) for file in work)
-
-
-def _owner(file: File, assignments: list[str]) -> tuple[str, str] | None:
-    """The student's name, and their number on the platform if the path gives one."""
-    parts = [part for part in file.parts if part not in assignments]
-    if not parts:
-        return None
-    name = unicodedata.normalize("NFC", parts[0])
-    if owner := _platform_owner(name):
-        return owner
-    if file.is_folder or len(parts) > 1:
-        return name, ""
-    stem = re.sub(r"\.(ipynb.*|json|zip)$", "", name, flags=re.IGNORECASE)
-    if stem == name:
-        warnings.warn(f"Skipped {name}, which is {file.fault}.", stacklevel=2)
-        return None
-    titles = "|".join(map(re.escape, assignments))
-    return re.sub(rf"{titles}|\(\d+\)$", "", stem).strip(" _-") or stem, ""

@@ -1,163 +1,175 @@
-"""The workbook in which a teacher marks the written answers. Rows are added, never removed."""
+"""Keep the marks for written answers the same in the workbook and in the gradebook."""
 
-from collections.abc import Iterable, Mapping
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from io import BytesIO
-from math import ceil
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
-from nbgrader.api import Comment, Grade
-from openpyxl import Workbook, load_workbook
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.styles import Alignment, Font, PatternFill
+from nbgrader.api import Comment, Grade, Gradebook
+from sqlalchemy import Column, Float, MetaData, String, Table, Text
 
-from tcmlib._io.files import write_files
+from tcmlib.course._names import exact
+from tcmlib.course._open_files import lock_file
+from tcmlib.course._roster import Roster, Student
+from tcmlib.course._workbook import (
+    REMOVED,
+    REPLACED,
+    MarkingSheet,
+    Row,
+    entry,
+    for_a_cell,
+    is_too_long,
+)
 
-_FORMAT = "tcmlib written answers, format 1"
-_SHEET = "Answers"
-_WIDTHS = {
-    "assignment": 14,
-    "question": 12,
-    "student": 18,
-    "answer": 70,
-    "mark": 7,
-    "out of": 7,
-    "comment": 36,
-    "model answer": 90,
-    "status": 10,
-    "key": 12,
-}
-_REPLACED = "replaced"
+# What the workbook last said of each answer. It tells a mark that the teacher has deleted there
+# from one that was given in nbgrader's formgrader, and is saved in one transaction with the marks.
+_TAKEN = Table(
+    "tcmlib_taken_v1",
+    MetaData(),
+    Column("grade", String(32), primary_key=True),
+    Column("words", String(8)),
+    Column("mark", Float),
+    Column("comment", Text),
+)
 
 
 @dataclass(frozen=True)
 class Answer:
     """A written answer as it stands now, with its entries in the gradebook."""
 
-    student: str
+    student: Student
+    assignment: str
+    question: str
     text: str
     model: str
     grade: Grade
     comment: Comment
+    needs_a_look: bool  # A blank one has 0 already.
 
     @property
-    def place(self) -> str:
+    def place(self) -> tuple[str, str, str]:
         """Whose answer to which question this is."""
-        return f"{self.grade.assignment.name}/{self.grade.name}/{self.grade.student.id}"
+        return self.assignment, self.question, self.student.id
 
     @property
-    def key(self) -> str:
+    def words(self) -> str:
         """Ties a mark to the very words that earned it."""
-        return f"{self.place}/{sha256(ascii(self.text).encode()).hexdigest()[:8]}"
+        return sha256(ascii(self.text).encode()).hexdigest()[:8]
 
 
-def exchange_marks(path: Path, answers: Iterable[Answer]) -> None:
-    """Copy the workbook's marks to the gradebook's entries, and add a row for each new answer."""
-    by_place = {answer.place: answer for answer in answers}
-    book = _open(path)
-    sheet = book[_SHEET]
-    header = [cell.value for cell in sheet[1]]
-    if missing := [name for name in _WIDTHS if name not in header]:
-        raise ValueError(f"{path} has lost its column {missing[0]!r}. Put that heading back.")
-    rows = [dict(zip(header, cells, strict=True)) for cells in sheet.iter_rows(min_row=2)]
-    rows = [row for row in rows if row["key"].value]
+def exchange_marks(
+    path: Path, answers: Sequence[Answer], roster: Roster, gradebook: Gradebook
+) -> None:
+    """Take in the workbook's marks, and add a row for each new answer."""
+    sheet = MarkingSheet(path)
+    rows = _rows_by_place(sheet, roster)
+    _TAKEN.create(gradebook.db.connection(), checkfirst=True)
+    taken = {last.grade: last for last in gradebook.db.execute(_TAKEN.select())}
 
-    changed = False
-    current = []
-    for row in rows:
-        answer = by_place.get(str(row["key"].value).rpartition("/")[0])
-        if answer is None:
-            continue
-        status = None if answer.key == row["key"].value else _REPLACED
-        if status is None:
-            current.append((row, answer))
-        if (row["status"].value == _REPLACED) != bool(status):
-            row["status"].value, changed = status, True
-            row["answer"].font = Font(strike=bool(status))
+    records = []
+    for answer in sorted(answers, key=lambda answer: answer.place):
+        versions, last = rows[answer.place], taken.get(answer.grade.id)
+        for words, version in versions.items():
+            for row in version:
+                sheet.set_status(row, None if words == answer.words else REPLACED)
+        if last.words != answer.words if last else set(versions) - {answer.words}:
             answer.grade.manual_score = answer.comment.manual_comment = None
-    for row, answer in current:
-        if (mark := _mark(path, row["mark"], answer.grade.max_score)) is not None:
-            answer.grade.manual_score, answer.grade.needs_manual_grade = mark, False
-        if row["comment"].value is not None:
-            answer.comment.manual_comment = str(row["comment"].value)
+        current = versions.get(answer.words, [])
+        if not current:
+            last = None  # The row was deleted, and comes back with its mark.
+            current = [_add(sheet, answer)] if answer.needs_a_look else []
+        said = _agree(sheet, answer, current, last) if current else {"mark": None, "comment": None}
+        records.append({"grade": answer.grade.id, "words": answer.words} | said)
+    if lock_file(path) and not sheet.changed:
+        message = f"{path} is open in another program. Only the marks that you have saved count."
+        warnings.warn(message, stacklevel=2)
+    sheet.save()
 
-    listed = {answer.place for _, answer in current}
-    for place, answer in sorted(by_place.items()):
-        if place not in listed and answer.grade.auto_score is None:
-            _append(sheet, header, _entries(answer))
-            changed = True
-    if changed:
-        content = BytesIO()
-        book.save(content)
-        write_files(path.parent, {path.name: content.getvalue()})
-
-
-def _open(path: Path) -> Workbook:
-    if path.exists():
-        try:
-            book = load_workbook(path)
-        except (BadZipFile, KeyError):
-            raise ValueError(f"{path} is not a workbook. Save it as .xlsx again.") from None
-        if _SHEET not in book:
-            raise ValueError(f"{path} has lost its sheet {_SHEET!r}. Put that name back.")
-        return book
-    book = Workbook()
-    book.properties.description = _FORMAT
-    sheet = book.active
-    sheet.title, sheet.freeze_panes = _SHEET, "A2"
-    sheet.append(list(_WIDTHS))
-    for cell in sheet[1]:
-        cell.font = Font(bold=True)
-        sheet.column_dimensions[cell.column_letter].width = _WIDTHS[cell.value]
-    return book
+    kept = {grade: last._asdict() for grade, last in taken.items()}
+    if (wanted := kept | {record["grade"]: record for record in records}) != kept:
+        gradebook.db.execute(_TAKEN.delete())
+        gradebook.db.execute(_TAKEN.insert(), list(wanted.values()))
+    gradebook.db.commit()
 
 
-def _mark(path: Path, cell: Any, out_of: float) -> float | None:
-    text = "" if cell.value is None else str(cell.value).strip()
-    if not text:
-        return None
-    try:
-        if 0 <= (mark := float(text.replace(",", "."))) <= out_of:
-            return mark
-    except ValueError:
-        pass
-    raise ValueError(
-        f"{path}, cell {cell.coordinate}: a mark is a number from 0 to {out_of:g}; got {text!r}."
+def _rows_by_place(
+    sheet: MarkingSheet, roster: Roster
+) -> dict[tuple[str, str, str], dict[str, list[Row]]]:
+    """The rows for each answer, by the words that they hold."""
+    rows: dict[Any, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    everyone = {exact(name) for student in roster.students.values() for name in student.names}
+    for row in sheet.rows:
+        key = (entry(row, "key") or "").split("/")
+        if len(key) != 4:
+            if entry(row, "question") and (entry(row, "mark") or entry(row, "comment")):
+                raise sheet.fault(row["key"], "this row has a mark, but has lost its key.")
+            continue
+        assignment, question, student_id, words = key
+        if (student := roster.current(student_id)) is None:
+            continue
+        shown = exact(entry(row, "student") or "")
+        is_anothers = shown in everyone and shown not in map(exact, student.names)
+        if is_anothers or entry(row, "question") not in (None, question):
+            raise sheet.fault(
+                row["key"],
+                "this key is another row's, as after sorting only some of the columns. Undo that, "
+                "or move the file away to get a new one with the marks that have been taken in.",
+            )
+        if shown in everyone:
+            sheet.put(row, "student", student.name)
+        if student.removed:
+            sheet.set_status(row, REMOVED)
+        rows[assignment, question, student.id][words].append(row)
+    return rows
+
+
+def _add(sheet: MarkingSheet, answer: Answer) -> Row:
+    if is_too_long(answer.text):
+        warnings.warn(
+            f"{answer.student.name}'s answer to {answer.question} of {answer.assignment} is too "
+            f"long for a cell, and is cut short in {sheet.path.name}. Their feedback has it all.",
+            stacklevel=2,
+        )
+    return sheet.append(
+        {
+            "assignment": answer.assignment,
+            "question": answer.question,
+            "student": answer.student.name,
+            "answer": answer.text,
+            "mark": answer.grade.manual_score,
+            "out of": answer.grade.max_score,
+            "comment": answer.comment.manual_comment,
+            "model answer": answer.model,
+            "key": "/".join([*answer.place, answer.words]),
+        }
     )
 
 
-def _entries(answer: Answer) -> dict[str, Any]:
-    return {
-        "assignment": answer.grade.assignment.name,
-        "question": answer.grade.name,
-        "student": answer.student,
-        "answer": answer.text,
-        "mark": answer.grade.manual_score,
-        "out of": answer.grade.max_score,
-        "comment": answer.comment.manual_comment,
-        "model answer": answer.model,
-        "key": answer.key,
-    }
-
-
-def _append(sheet: Any, header: list[Any], entries: Mapping[str, Any]) -> None:
-    row = sheet.max_row + 1
-    for name, value in entries.items():
-        cell = sheet.cell(row, header.index(name) + 1)
-        cell.alignment = Alignment(vertical="top", wrap_text=name != "key")
-        if isinstance(value, str):
-            cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value.encode(errors="replace").decode())
-            cell.data_type = "s"  # Never a formula.
-        else:
-            cell.value = value
-        if name in ("mark", "comment"):
-            cell.fill = PatternFill("solid", fgColor="FFF8D0")
-    # Spreadsheets do not fit a row to wrapped text until it is edited.
-    lines = max(
-        sum(ceil((len(line) + 1) / _WIDTHS[name]) for line in entries[name].split("\n"))
-        for name in ("answer", "model answer")
-    )
-    sheet.row_dimensions[row].height = min(15 * (lines + 1), 400)
+def _agree(sheet: MarkingSheet, answer: Answer, rows: list[Row], last: Any) -> dict[str, Any]:
+    """Settle one answer's mark and comment. A merger or a copy may have left it several rows."""
+    grade, comment = answer.grade, answer.comment
+    marks = {sheet.mark(row, grade.max_score) for row in rows} - {None}
+    if len(marks) > 1:
+        others = " and ".join(row["mark"].coordinate for row in rows[1:])
+        raise sheet.fault(rows[0]["mark"], f"the same answer has another mark in {others}.")
+    remarks = dict.fromkeys(filter(None, (entry(row, "comment") for row in rows)))
+    said: dict[str, Any] = {"mark": next(iter(marks), None), "comment": "\n".join(remarks) or None}
+    for heading, held in (
+        ("mark", grade.manual_score),
+        ("comment", comment.manual_comment or None),
+    ):
+        if said[heading] is None and held is not None and held != getattr(last, heading, None):
+            said[heading] = for_a_cell(held) if isinstance(held, str) else held
+            sheet.put(rows[0], heading, held)
+            warnings.warn(
+                f"The gradebook has a {heading} for {answer.student.name}'s {answer.question} of "
+                f"{answer.assignment}. It is now in cell {rows[0][heading].coordinate} of "
+                f"{sheet.path.name} too: delete it there if it should go.",
+                stacklevel=2,
+            )
+    grade.manual_score, comment.manual_comment = said["mark"], said["comment"]
+    grade.needs_manual_grade = said["mark"] is None and grade.auto_score is None
+    return said

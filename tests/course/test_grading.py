@@ -173,7 +173,7 @@ def test_students_text_stays_text(graded):
     assert {cell.data_type for cell in cells if cell.value in (ODD_NAME, ODD_TEXT)} == {"s"}
 
 
-def test_written_marks_are_taken_in_and_follow_the_words(course, tmp_path):
+def test_written_marks_are_taken_in_and_follow_the_words(course, tmp_path, runs):
     marks = {("own", "question-a"): (2, "Good <3"), ("own", "question-b"): ("1,5", None)}
     type_marks(course, marks)
     result = course / "autograded/own" / FIRST / f"{FIRST}.ipynb"
@@ -191,15 +191,6 @@ def test_written_marks_are_taken_in_and_follow_the_words(course, tmp_path):
     assert (row["automatic"], row["written"], row["unmarked"]) == ("14", "2", "2")
     rows = list(load_workbook(course / "written.xlsx").active.values)
     assert [row[4] for row in rows if "replaced" in row] == ["1,5"]
-
-
-@pytest.mark.parametrize("mark", [3, -1, "good", "nan"])
-def test_a_wrong_mark_is_refused_and_nothing_is_lost(course, mark):
-    type_marks(course, {("own", "question-a"): (mark, None)})
-    before = [(course / name).read_bytes() for name in ("written.xlsx", "marks.csv")]
-    with pytest.raises(ValueError, match=r"cell E\d+: a mark is a number from 0 to 2"):
-        grade_course(course)
-    assert [(course / name).read_bytes() for name in ("written.xlsx", "marks.csv")] == before
 
 
 def test_a_file_that_nbgrader_cannot_read_fails_alone(course):

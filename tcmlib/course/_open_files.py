@@ -1,0 +1,42 @@
+"""Files that the teacher may have open in a spreadsheet."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tcmlib._io.files import write_file
+
+
+def refuse_if_open(path: Path) -> None:
+    """Raise if a spreadsheet has the file open: saving it there would undo a change made here."""
+    if lock := lock_file(path):
+        raise ValueError(
+            f"{path} is open in another program. Save and close it, and run this again; nothing "
+            f"is lost. If it is not open, delete the file {lock.name} beside it."
+        )
+
+
+def lock_file(path: Path) -> Path | None:
+    """The file that LibreOffice or Excel keeps beside one that it has open."""
+    locks = (path.with_name(name) for name in (f".~lock.{path.name}#", f"~${path.name}"))
+    return next(filter(Path.exists, locks), None)
+
+
+@contextmanager
+def naming_locks(path: Path) -> Iterator[None]:
+    """Windows refuses a file that another program has open, and says only "access is denied"."""
+    try:
+        yield
+    except PermissionError:
+        raise PermissionError(
+            f"{path} is open in another program, or read-only. Close it, and run this again; "
+            "nothing is lost."
+        ) from None
+
+
+def save_for_teacher(path: Path, content: bytes) -> None:
+    """Write a file that the teacher may be looking at."""
+    with naming_locks(path):
+        if not (path.is_file() and path.read_bytes() == content):
+            refuse_if_open(path)
+            write_file(path, content)
