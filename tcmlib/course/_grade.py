@@ -43,8 +43,8 @@ def grade_course(
         A folder or zip file with a notebook, folder or zip file for each student. It is only read.
     students : list of str or path, optional
         The class list: names, a text file with one a line, or a CSV export from Moodle, Canvas or
-        Blackboard. The course remembers it, and from then on no file enrols a student. Plain names
-        that leave out most of those who have handed in work only add to the class.
+        Blackboard. The course remembers it, and from then on no file enrols a student. A few plain
+        names that leave out most of those who have handed in work only add to the class.
     timeout : float, optional
         The seconds that a cell may take, in place of the course's setting.
     again : bool, default=False

@@ -44,7 +44,14 @@ class HandBack:
             for name, at in self._canvas_columns(export, assignment, column).items():
                 self._fill_canvas(export, name, at, list(self._ready(people, found, name)))
             return [_save(export, out)]
-        name = self._moodle_assignment({person.keys[MOODLE] for person in people}, assignment)
+        numbered = {
+            name
+            for person, students in zip(people, found, strict=True)
+            for student in students
+            for name, number in student.moodle.items()
+            if number == person.keys[MOODLE]
+        }
+        name = self._moodle_assignment(numbered, assignment)
         filled = list(self._fill_moodle(export, name, list(self._ready(people, found, name))))
         return [_save(export, out), *self._zip(name, filled, out.parent)]
 
@@ -93,11 +100,10 @@ class HandBack:
             _tell(f"{assignment}: left as it was, because {why}", names)
         _tell(f"{assignment}: has work, but matches no row", [s.name for s in authors - matched])
 
-    def _moodle_assignment(self, numbers: set[str], assignment: str | None) -> str:
+    def _moodle_assignment(self, numbered: set[str], assignment: str | None) -> str:
         if assignment:
             return self._known(assignment)
-        pairs = (pair for each in self.shelves.roster.present for pair in each.moodle.items())
-        names = {name for name, number in pairs if number in numbers} or set(self.assignments)
+        names = numbered or set(self.assignments)
         if len(names) > 1:
             raise ValueError(f"Say which --assignment this is for: {', '.join(sorted(names))}.")
         return names.pop()

@@ -53,7 +53,7 @@ def plan(shelves: Shelves, people: Sequence[Person], path: Path | None) -> list[
         enrol_list(people, roster, shelves.has_work)
         if not (roster.has_class_list or any(person.keys for person in people)):
             trial = deepcopy(roster)
-            roster.has_class_list = _covers_the_class(shelves, trial, match(trial))
+            roster.has_class_list = _is_the_class(shelves, trial, match(trial))
         else:
             roster.has_class_list = True
         _point_out_unlisted(roster)
@@ -80,14 +80,15 @@ def plan(shelves: Shelves, people: Sequence[Person], path: Path | None) -> list[
     return steps
 
 
-def _covers_the_class(shelves: Shelves, roster: Roster, matches: dict[File, Match]) -> bool:
+def _is_the_class(shelves: Shelves, roster: Roster, matches: dict[File, Match]) -> bool:
     """A plain list may also name just those who handed in nothing, to give them a row."""
     authors = set(filter(shelves.has_work, roster.present))
     for file, match in matches.items():
         if file.work:
             authors.update([match.student] if match.student else match.candidates)
     listed = [student.listed for student in authors if not student.anonymous]
-    if 2 * sum(listed) >= len(listed):
+    n_named, n_left_out = sum(each.listed for each in roster.present), listed.count(False)
+    if n_left_out <= sum(listed) or n_left_out < n_named:
         return True
     warnings.warn(
         f"The list names only {sum(listed)} of the {len(listed)} who have handed in work, so it "

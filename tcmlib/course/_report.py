@@ -109,7 +109,7 @@ def _write_page(
 def _with_doubts(
     row: dict[str, Any], roster: Roster, student: Student, assignment: str
 ) -> dict[str, Any]:
-    """No mark stands, not even a 0, while a file that may be theirs waits for the teacher."""
+    """Nobody is missing while a file that may be theirs waits for the teacher."""
     files = [
         doubt.file
         for doubt in roster.unsettled.values()

@@ -147,6 +147,7 @@ def test_two_spellings_do_not_share_a_student(match):
 def test_a_list_of_absentees_only_adds_to_the_class(match):
     with pytest.warns(UserWarning, match="names only 0 of the 2"):
         assert match(["ann.ipynb", "bob.ipynb"], ["Cy"]) == ["ann", "bob"]
+    assert match(["ann.ipynb"], ["Bob", "Cy"]) == [DOUBT]
 
 
 @pytest.mark.parametrize(
