@@ -75,7 +75,7 @@ BREAKS_OFFLINE = {
 }
 
 PRESETS = [0.95, 0.96, 0.97, 0.98, 0.99]
-# Rows, a positive share that is less even the more rows there are, and an efficiency that follows neither.
+# Rows, a positive share that grows less even with them, and an efficiency that follows neither.
 SETS = {
     "heart": (270, 0.44, 0.7),
     "house_votes": (342, 0.38, 0.9),
