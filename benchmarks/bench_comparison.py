@@ -7,6 +7,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from benchmarks.timing import cpu_seconds, print_table
 from tcmlib import TCMClassifier
 from tcmlib.experiments import draw_folds
+from tcmlib.experiments._engine.cases import Dataset
 from tcmlib.experiments.comparison import ComparisonStudy
 from tcmlib.experiments.comparison._units import tcm_p_values
 from tcmlib.measures import KNNMeasure, TransformedMeasure
@@ -22,7 +23,9 @@ def _speed_up(study: ComparisonStudy, dataset: str, protocol: str) -> str:
     folds = draw_folds(y)[0]
     plain = TCMClassifier(measure).fit(X[folds > 0], y[folds > 0])
     sample = cpu_seconds(partial(plain.predict_p, X[folds == 0][:SAMPLED_ROWS]), repeats=2)
-    fast = cpu_seconds(partial(tcm_p_values, X, y, folds, protocol, k, 0, False), repeats=2)
+    fast = cpu_seconds(
+        partial(tcm_p_values, Dataset(X, y), folds, 0, protocol, KNNMeasure(k), False), repeats=2
+    )
     return f"{sample * len(y) / SAMPLED_ROWS / fast:,.0f}"
 
 

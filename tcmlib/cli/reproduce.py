@@ -1,12 +1,34 @@
 """``tcmlib reproduce``."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 import click
 
 
-@click.command()
+def _grids(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
+    try:
+        return {name: json.loads(grid) for name, grid in (text.split("=", 1) for text in texts)}
+    except ValueError:
+        raise click.BadParameter("""write NAME=JSON, such as 'mine={"k": [1, 3]}'.""") from None
+
+
+def _dataset(text: str, target: str | None) -> Any:
+    """A built-in name as it is, or a table's rows under the name of its file."""
+    from tcmlib.datasets import DATASETS
+    from tcmlib.tabular._problem import TableOptions, read_problem
+
+    path = Path(text)
+    if text in DATASETS or not (path.suffix or path.is_file()):
+        return text
+    if target is None:
+        raise click.UsageError(f"Name the column of {text} that holds the labels with --target.")
+    rows = read_problem(path, None, target, TableOptions())
+    return path.name if path.stem in DATASETS else path.stem, (rows.X, rows.y)
+
+
+@click.command("reproduce")
 @click.option(
     "--out",
     required=True,
@@ -17,14 +39,28 @@ import click
     "--paper", "papers", multiple=True, metavar="NAME", help="Only offline, or only comparison."
 )
 @click.option(
-    "--dataset", "datasets", multiple=True, metavar="NAME", help="Only this dataset. Repeatable."
+    "--dataset",
+    "datasets",
+    multiple=True,
+    metavar="NAME",
+    help="Only this dataset, or the table at this path. Repeatable.",
 )
+@click.option("--target", metavar="COLUMN", help="The column of your tables that holds the labels.")
 @click.option(
     "--measure",
     "measures",
     multiple=True,
     metavar="NAME",
-    help="Only this measure: knn, nc, ldc, nb, kp or svm. Repeatable.",
+    help="Only this measure: knn, nc, ldc, nb, kp, svm, ridge or file.py:name. Repeatable.",
+)
+@click.option("--scorer", metavar="FILE.py:NAME", help="Your classifier, for ROC isometrics.")
+@click.option(
+    "--grid",
+    "grids",
+    multiple=True,
+    callback=_grids,
+    metavar="NAME=JSON",
+    help="""Parameters to try for a measure, or for scorer: 'mine={"k": [1, 3]}'. Repeatable.""",
 )
 @click.option(
     "--protocol",
@@ -40,13 +76,15 @@ import click
 @click.option("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster.")
 @click.option("--quiet", is_flag=True, help="Show no progress bars.")
 def command(out: Path, jobs: int, scheduler: str | None, quiet: bool, **options: Any) -> None:
-    """Recompute both papers' tables and figures.
+    """Recompute both papers' tables and figures, with your own data and measures if you like.
 
     Finished work is cached, in the folder that TCMLIB_CACHE names or else in your cache folder,
     so a run that is stopped resumes where it was.
     """
     from tcmlib.experiments import Runner, reproduce
 
+    target = options.pop("target")
+    options["datasets"] = [_dataset(text, target) for text in options["datasets"]]
     runner = Runner(n_jobs=jobs, scheduler=scheduler, progress=not quiet)
     files = reproduce(out, runner=runner, **options)
     click.echo(

@@ -5,20 +5,24 @@ Each paper's study is a subpackage: :mod:`tcmlib.experiments.offline` and
 """
 
 from tcmlib._core.folds import draw_folds
+from tcmlib.experiments import _released as _released
 from tcmlib.experiments._cross_validation import CrossValidatedP, cross_validate_p
-from tcmlib.experiments._published import published_table
+from tcmlib.experiments._engine.claims import Verdict, verdict_table
+from tcmlib.experiments._engine.names import load_named
+from tcmlib.experiments._engine.ranking import Ranking
+from tcmlib.experiments._engine.runner import Runner
+from tcmlib.experiments._engine.tables import Table, published_table
 from tcmlib.experiments._reproduce import reproduce
-from tcmlib.experiments._runner import Runner
-from tcmlib.experiments._table import Table
-from tcmlib.experiments._verdict import Verdict, verdict_table
 
 __all__ = [
     "CrossValidatedP",
+    "Ranking",
     "Runner",
     "Table",
     "Verdict",
     "cross_validate_p",
     "draw_folds",
+    "load_named",
     "published_table",
     "reproduce",
     "verdict_table",

@@ -15,6 +15,8 @@ from tcmlib._core.folds import draw_folds, out_of_fold, repeat_seed
 from tcmlib._core.randomness import draw_seed
 from tcmlib._core.types import Floats, Ints, Labels
 
+LEVELS = np.arange(51) / 100
+
 
 @dataclass(frozen=True, eq=False)
 class CrossValidatedP:
@@ -50,35 +52,34 @@ class CrossValidatedP:
 
         There is a row for each level in ``significance``: by default 0, 0.01, … 0.5.
         """
-        levels = None if significance is None else np.atleast_1d(significance)
-        return metrics.calibration_table(*self.pooled(), self.classes, levels, forced)
+        return metrics.calibration_table(*self.pooled(), self.classes, significance, forced)
 
     def by_fold(self, significance: ArrayLike, *, forced: bool = False) -> pd.DataFrame:
         """The same shares in each test fold, indexed by significance, repeat and fold."""
-        levels = np.atleast_1d(significance)
-        rows = {}
-        for repeat, (p, folds) in enumerate(zip(self.p, self.folds, strict=True)):
-            sets = metrics.prediction_sets(p, levels, forced)
-            for fold in np.unique(folds):
-                y, tested = self.y[folds == fold], sets[folds == fold]
-                rows[repeat, fold] = np.column_stack(
-                    [
-                        metrics.error_rate(y, tested, self.classes),
-                        metrics.certain_rate(tested),
-                        metrics.uncertain_rate(tested),
-                        metrics.empty_rate(tested),
-                    ]
-                )
-        index = pd.MultiIndex.from_tuples(
-            [(level, *place) for place in rows for level in levels],
-            names=["significance", "repeat", "fold"],
-        )
-        columns = ["error", "certain", "uncertain", "empty"]
-        return pd.DataFrame(np.vstack(list(rows.values())), index, columns).sort_index()
+        rows = {
+            (repeat, fold): metrics.calibration_table(
+                self.y[folds == fold], p[folds == fold], self.classes, significance, forced
+            )
+            for repeat, (p, folds) in enumerate(zip(self.p, self.folds, strict=True))
+            for fold in np.unique(folds)
+        }
+        frame = pd.concat(rows, names=["repeat", "fold"]).drop(columns="mean_size")
+        return frame.reorder_levels(["significance", "repeat", "fold"]).sort_index()
+
+    def errors(self, significance: Any = None, *, forced: bool = False) -> Floats:
+        """The error rates of :meth:`summary` alone, in a fraction of its time."""
+        y, p = self.pooled()
+        is_true = y[:, None] == self.classes
+        levels = LEVELS if significance is None else np.atleast_1d(significance)
+        wrong = ~metrics.prediction_sets((p * is_true).max(axis=1, keepdims=True), levels)[:, 0]
+        if forced:
+            wrong[self.classes[p.argmax(axis=1)] == y] = False
+        return wrong.mean(axis=0)
 
     def deviation(self, significance: Any = None) -> float:
         """The mean distance between the error rate and ε, as a fraction."""
-        return float(metrics.calibration_deviation(*self.pooled(), self.classes, significance))
+        levels = LEVELS if significance is None else significance
+        return float(np.abs(self.errors(levels) - levels).mean())
 
 
 def _test_fold(

@@ -1,36 +1,32 @@
 """Run the papers' studies and write all that they give."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib import import_module
-from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import Any
 
-from sklearn.utils import check_scalar
-
-from tcmlib.experiments._choices import chosen
-from tcmlib.experiments._output import write_reports
-from tcmlib.experiments._report import Request
-from tcmlib.experiments._runner import Runner
+from tcmlib.experiments._engine.names import chosen, gather
+from tcmlib.experiments._engine.output import write_reports
+from tcmlib.experiments._engine.runner import Runner
 
 PAPERS = ("offline", "comparison")
-PROTOCOLS = ("paper", "per_fold", "transductive")
-
-Names = str | Iterable[str] | None
 
 
 def reproduce(
     out: str | PathLike[str],
     *,
-    papers: Names = None,
-    datasets: Names = None,
-    measures: Names = None,
+    papers: str | Iterable[str] | None = None,
+    datasets: Any = None,
+    measures: Any = None,
     seed: int = 0,
     select: bool = False,
     download: bool = False,
     protocol: str = "paper",
     runner: Runner | None = None,
+    grids: Mapping[str, Any] | None = None,
+    scorer: Any = None,
 ) -> list[Path]:
     """Recompute the papers' tables, figures and verdicts, and write them into a folder.
 
@@ -40,8 +36,9 @@ def reproduce(
         The folder. It is made if need be, and files of the same names in it are replaced.
     papers : {"offline", "comparison"} or a list of them, optional
         Both by default.
-    datasets, measures : str or list of str, optional
-        Narrow the run. A paper that uses none of them is left out.
+    datasets, measures : str or list, optional
+        Run these alone: names, or your own as the studies take them. A paper that uses none of
+        them is left out.
     seed : int, default=0
         Fixes the folds and every random choice.
     select : bool, default=False
@@ -52,29 +49,38 @@ def reproduce(
         The rows on which LDA is fitted, for the comparison paper's tables.
     runner : Runner, optional
         Where the work is done. By default in this process, with the cache.
+    grids, scorer : optional
+        As in the studies. Only the comparison has a scorer.
 
     Returns
     -------
     list of Path
         The files written.
     """
-    check_scalar(seed, "The seed", Integral, min_val=0)
-    chosen("protocol", protocol, PROTOCOLS)
+    chosen("protocol", protocol, import_module("tcmlib.experiments.comparison").PROTOCOLS)
     studies = {
-        paper: import_module(f"tcmlib.experiments.{paper}")
+        paper: import_module(f"tcmlib.experiments.{paper}._report")
         for paper in chosen("paper", papers, PAPERS)
     }
-    datasets = chosen("dataset", datasets, (name for s in studies.values() for name in s.DATASETS))
-    measures = chosen("measure", measures, (name for s in studies.values() for name in s.MEASURES))
-    requests = {}
+    known = [name for study in studies.values() for name in study.DATASETS]
+    datasets, own_data = gather("dataset", datasets or known, known, {}, lambda data: data)
+    known = [name for study in studies.values() for name in study.MEASURES]
+    measures, own = gather("measure", measures or known, [*known, "ridge"], {}, lambda thing: thing)
+    chosen("measure in grids:", grids, [*measures, *["scorer"] * (scorer is not None)])
+
+    runner = runner or Runner()
+    settings = {"seed": seed, "select": select, "download": download, "protocol": protocol}
+    plans = {}
     for paper, study in studies.items():
-        own_datasets = tuple(name for name in study.DATASETS if name in datasets)
-        own_measures = tuple(name for name in study.MEASURES if name in measures)
-        if own_datasets and own_measures:
-            requests[paper] = Request(
-                own_datasets, own_measures, int(seed), select, download, protocol
-            )
-    if not requests:
+        its_data = [*(name for name in study.DATASETS if name in datasets), *own_data.items()]
+        its_measures = [
+            *(name for name in [*study.MEASURES, "ridge"] if name in measures),
+            *own.items(),
+        ]
+        if its_data and its_measures:
+            options = settings | {"runner": runner, "grids": grids or {}, "scorer": scorer}
+            plans[paper] = study.plan(its_data, its_measures, **options)
+    if not plans:
         raise ValueError(f"Neither paper runs {', '.join(measures)} on {', '.join(datasets)}.")
 
     # A folder that cannot be written fails now, and not after minutes of work.
@@ -82,6 +88,5 @@ def reproduce(
     folder.mkdir(parents=True, exist_ok=True)
     TemporaryFile(dir=folder).close()
 
-    runner = runner or Runner()
-    reports = {paper: studies[paper].report(request, runner) for paper, request in requests.items()}
-    return write_reports(folder, requests, reports, runner)
+    reports = {paper: report() for paper, report in plans.items()}
+    return write_reports(folder, reports, settings | {"seed": int(seed)}, runner)

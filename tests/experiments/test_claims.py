@@ -1,15 +1,13 @@
 """Each claim's rule, on made-up results on which it must hold and on which it must fail."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from tcmlib.experiments import CrossValidatedP
-from tcmlib.experiments.comparison import _verdicts as comparison
-from tcmlib.experiments.offline import _verdicts as offline
-from tcmlib.experiments.offline._runs import Machines
+from tcmlib.experiments.comparison import _claims as comparison
+from tcmlib.experiments.offline import _claims as offline
+from tcmlib.experiments.offline._tables import Machines
 
 EVEN = (np.arange(1000) + 0.5) / 1000
 STEPPED = np.where(EVEN > 0.3, 1, EVEN)
@@ -39,18 +37,16 @@ def offline_outcomes(**changes):
         "classifier_error": 0.1,
     } | changes
     machines = {("ionosphere", name): Machines(*parts[name]) for name in ("knn", "nc", "svm")}
-    runs = SimpleNamespace(
-        machines=machines,
-        pairs=list(machines),
-        given_order={"ionosphere": parts["given"]},
+    found = offline.Evidence(
+        machines,
+        given_order={("ionosphere", "kp"): Machines(parts["given"], parts["given"])},
         classifier_errors=dict.fromkeys(machines, parts["classifier_error"]),
-        selection={"ionosphere": {"knn": {"deviation": parts["grid"], "uncertain": [10, 30]}}},
-        online=lambda dataset: {"knn": parts["online"]},
+        selection={("ionosphere", "knn"): {"deviation": parts["grid"], "uncertain": [10, 30]}},
+        selection_source="a test",
+        online={"knn": parts["online"]},
         example="ionosphere",
-        select=False,
-        n_repeats=1,
     )
-    return {verdict.name: verdict.outcome for verdict in offline.judge(runs)}
+    return {verdict.name: verdict.outcome for verdict in offline.claim.judge(found, [found])}
 
 
 def everywhere(result):
@@ -115,16 +111,9 @@ def comparison_verdicts(changes=None, method=None):
         frame = results if column in results else overlap
         rows = frame["method"] == method if method else frame.index
         frame.loc[rows, column] = frame.assign(new=value)["new"]
-    study = SimpleNamespace(
-        results=lambda repeat: results,
-        overlap=lambda repeat: overlap,
-        data=lambda name: (None, np.arange(100) < 100 * SETS[name][1]),
-        vary=lambda measure: study,
-        _repeats=lambda name: 1,
-        datasets=SETS,
-        available=SETS,
-    )
-    return {verdict.name: verdict for verdict in comparison.judge(study, ("knn", "nb"))}
+    found = comparison.Evidence(results, overlap)
+    verdicts = comparison.claim.judge(found, [found]) + comparison.bayes_claim.judge(found, [found])
+    return {verdict.name: verdict for verdict in verdicts}
 
 
 def short_by(standard_errors):

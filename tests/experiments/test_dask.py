@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tcmlib.experiments import Runner
-from tcmlib.experiments._unit import Unit
+from tcmlib.experiments._engine.units import Unit
 from tcmlib.experiments.offline import OfflineStudy
 from tests.experiments.units import exit_once, fail_on
 
@@ -36,6 +36,16 @@ def test_every_way_of_running_gives_the_same_bits(cluster):
     alone = p_values()
     np.testing.assert_array_equal(p_values(n_jobs=2), alone)
     np.testing.assert_array_equal(p_values(scheduler=cluster.scheduler_address), alone)
+
+
+def test_a_measure_from_a_module_that_no_worker_has(cluster, helped_measure):
+    def p_values(**options):
+        study = OfflineStudy("heart", ("mine", measure), n_repeats=1, runner=Runner(**options))
+        return study.result("heart", "mine").p
+
+    measure, _ = helped_measure
+    on_cluster = p_values(cache=False, scheduler=cluster.scheduler_address)
+    np.testing.assert_array_equal(on_cluster, p_values(cache=False))
 
 
 def test_a_units_error_reaches_the_user(cluster):

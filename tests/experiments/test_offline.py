@@ -1,18 +1,19 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
+from sklearn.model_selection import ParameterGrid
 from sklearn.neighbors import KNeighborsClassifier
 
 from tcmlib import TCMClassifier
 from tcmlib.datasets import load_dataset
 from tcmlib.experiments import CrossValidatedP, cross_validate_p, offline, published_table
-from tcmlib.experiments._code_digest import reachable_code
-from tcmlib.experiments._selected import read_selected
-from tcmlib.experiments.offline import OfflineStudy, _units, selected_measure
-from tcmlib.experiments.offline._discussion import longest_step, turning_points
-from tcmlib.experiments.offline._grid import GRIDS, choose
-from tcmlib.experiments.offline._runs import Machines
+from tcmlib.experiments._engine.cases import Dataset
+from tcmlib.experiments._engine.output import read_selected
+from tcmlib.experiments.offline import GRIDS, OfflineStudy, _units, selected_measure
+from tcmlib.experiments.offline._grid import choose
+from tcmlib.experiments.offline._tables import turning_points
+from tcmlib.measures import KNNMeasure
+
+CANDIDATES = {name: list(ParameterGrid(grid)) for name, grid in GRIDS.items()}
 
 
 @pytest.fixture(scope="module")
@@ -51,13 +52,17 @@ def test_narrowing_changes_no_number_and_the_seed_does(study, cache):
 
 
 def test_shuffling_returns_the_rows_to_their_places(study):
-    X, y, folds = study._runs.data["ionosphere"]
-    plain, shuffled = (_units.offline_pass(X, y, folds[0], 3, "knn", on) for on in (False, True))
+    data, folds = Dataset(*study.data("ionosphere")), study.result("ionosphere", "knn").folds
+    heeds_order = KNNMeasure()
+    heeds_order.order = "given"
+    plain, shuffled = (
+        _units.offline_pass(data, folds[0], 3, m) for m in (KNNMeasure(), heeds_order)
+    )
     np.testing.assert_equal(shuffled, plain)
 
 
 def test_the_ordinary_classifier_is_cross_validated_on_the_same_folds(study):
-    X, y, folds = study._runs.data["ionosphere"]
+    (X, y), folds = study.data("ionosphere"), study.result("ionosphere", "knn").folds
     knn = KNeighborsClassifier(selected_measure("ionosphere", "knn").n_neighbors)
     tests = [folds[0] == fold for fold in range(10)]
     wrong = sum((knn.fit(X[~t], y[~t]).predict(X[t]) != y[t]).sum() for t in tests)
@@ -77,38 +82,34 @@ def test_verdicts_follow_the_results():
     assert outcomes["calibration"] == outcomes["online_calibration"] == "holds"
     assert outcomes["perceptron_order"] == outcomes["any_parameters"] == "not tested"
 
-    valid = study.result("sonar", "nc")
-    too_bold = CrossValidatedP(valid.y, valid.classes, 0.8 * valid.p, valid.folds)
-    study._runs.machines["sonar", "nc"] = Machines(too_bold, valid)
-    outcomes = {verdict.name: verdict.outcome for verdict in study.verdicts()}
-    assert outcomes["calibration"] == outcomes["randomisation_negligible"] == "does not hold"
-
 
 def made_up(p):
     return CrossValidatedP(np.zeros(len(p), int), np.arange(2), p[None], np.zeros((1, len(p)), int))
 
 
-def test_steps_and_turning_points_of_known_p_values():
+def test_turning_points_of_known_p_values():
     even = np.arange(1, 1001) / 1000
-    assert longest_step(made_up(np.c_[even, even])) == 0
-    assert longest_step(made_up(np.c_[np.where(even > 0.7, 1, even), even])) == 29
     points = turning_points(made_up(np.c_[0.3 + 0.7 * even, 0.1 * even]))
     assert points == pytest.approx((9.9, 30.7), abs=0.1)
 
 
 def test_selection_looks_only_at_levels_up_to_a_fifth_and_takes_the_first_of_equals():
     results = [made_up(np.array([[1, second]])) for second in (0.9, 0.3, 0.205)]
-    assert choose("knn", results)["parameters"] == {"n_neighbors": 1}
+    assert choose(CANDIDATES["knn"], results)["parameters"] == {"n_neighbors": 1}
     results.append(made_up(np.array([[1, 0.195]])))
-    assert choose("knn", results)["parameters"] == {"n_neighbors": 4}
+    assert choose(CANDIDATES["knn"], results)["parameters"] == {"n_neighbors": 4}
 
 
 def test_the_shipped_selection_covers_the_full_grids():
     shipped = read_selected("offline")
     assert tuple(shipped) == offline.DATASETS
-    assert {name: len(grid) for name, grid in GRIDS.items()} == {"knn": 10, "kp": 16, "svm": 16}
+    assert {name: len(grid) for name, grid in CANDIDATES.items()} == {
+        "knn": 10,
+        "kp": 16,
+        "svm": 16,
+    }
     for selection in shipped.values():
-        for measure, grid in GRIDS.items():
+        for measure, grid in CANDIDATES.items():
             scores = selection[measure]["uncertain"]
             assert len(scores) == len(grid)
             assert scores[grid.index(selection[measure]["parameters"])] == min(scores)
@@ -117,7 +118,9 @@ def test_the_shipped_selection_covers_the_full_grids():
 @pytest.mark.parametrize(("dataset", "measure"), [("heart", "knn"), ("sonar", "svm")])
 def test_the_shipped_selection_is_current(dataset, measure):
     """If not, copy offline_selected.json from ``tcmlib reproduce --select`` over selected.json."""
-    redone = OfflineStudy(dataset, measure, select=True)._runs.selection[dataset][measure]
+    redone = OfflineStudy(dataset, measure, select=True)._selection([(dataset, measure)])[
+        dataset, measure
+    ]
     shipped = read_selected("offline")[dataset][measure]
     assert redone["parameters"] == shipped["parameters"]
     assert redone["uncertain"] == pytest.approx(shipped["uncertain"], abs=0.05)
@@ -126,15 +129,9 @@ def test_the_shipped_selection_is_current(dataset, measure):
 def test_the_shipped_perceptron_scores_are_current():
     shipped = read_selected("offline")["spect"]["kp"]
     result = OfflineStudy("spect", "kp").result("spect", "kp")
-    assert choose("kp", [result])["uncertain"] == pytest.approx(
+    assert choose(CANDIDATES["kp"], [result])["uncertain"] == pytest.approx(
         [min(shipped["uncertain"])], abs=0.05
     )
-
-
-def test_results_depend_on_the_measures_and_not_on_how_they_are_shown():
-    reached = {path.as_posix() for path in reachable_code(Path(_units.__file__))}
-    assert any(path.endswith("measures/_svm_solver.py") for path in reached)
-    assert not [path for path in reached if "/plots/" in path or path.endswith("_table.py")]
 
 
 def test_wrong_names_list_the_right_ones(study):
@@ -142,5 +139,7 @@ def test_wrong_names_list_the_right_ones(study):
         OfflineStudy("hart")
     with pytest.raises(ValueError, match="knn, nc, ldc"):
         selected_measure("heart", "forest")
+    with pytest.raises(ValueError, match="Unknown dataset 'ionosfere'"):
+        selected_measure("ionosfere", "svm")
     with pytest.raises(ValueError, match="Choose from: ionosphere"):
         study.table2("sonar")

@@ -5,7 +5,7 @@ import pytest
 
 from tcmlib.cli import main
 from tcmlib.experiments import published_table
-from tcmlib.experiments._selected import read_selected
+from tcmlib.experiments._engine.output import read_selected
 
 NARROW = ["reproduce", "--paper", "offline", "--jobs", "1"]
 

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import time
@@ -7,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tcmlib._io.cache import PACKAGE
 from tcmlib.experiments import Runner
-from tcmlib.experiments._code_digest import reachable_code
-from tcmlib.experiments._unit import Unit, compute
+from tcmlib.experiments._engine.units import NUMERICAL_CODE, Unit, compute
 from tests.experiments.units import fail_on, scaled_gram, slow_square
 
 X = np.random.default_rng(0).normal(size=(20, 5))
@@ -94,7 +95,7 @@ def test_runs_share_a_folder(cache):
 @pytest.mark.slow
 def test_a_killed_run_resumes(cache):
     script = (
-        "from tcmlib.experiments._runner import Runner, Unit;"
+        "from tcmlib.experiments._engine.runner import Runner, Unit;"
         "from tests.experiments.units import slow_square;"
         "Runner().run({v: Unit(slow_square, value=v, pause=600 * (v > 2)) for v in range(4)})"
     )
@@ -112,9 +113,10 @@ def test_a_worker_with_other_code_refuses():
         compute("key", unit)
 
 
-def test_objects_are_refused_as_arguments():
-    with pytest.raises(TypeError, match="plain arrays"):
-        Unit(scaled_gram, X=np.array([None]), factor=1).key({})
+def test_work_that_may_depend_on_something_unseen_is_neither_kept_nor_reused(cache):
+    units = {0: Unit(fail_on, value=0, bad=Path("weights.txt"))}
+    assert counts(units) == counts(units) == (1, 0)
+    assert not cache.exists()
 
 
 def test_the_bar_counts_cached_units(cache, capsys):
@@ -125,20 +127,14 @@ def test_the_bar_counts_cached_units(cache, capsys):
     assert "grams" in shown and "2/3" in shown and "3/3" in shown
 
 
-def test_only_code_that_is_reached_counts(tmp_path):
-    package = tmp_path / "shop"
-    (package / "parts").mkdir(parents=True)
-    sources = {
-        "unit.py": "import numpy\ndef work():\n    from shop.parts import size\n",
-        "parts/__init__.py": "from shop.parts.deep import size\n",
-        "parts/deep.py": "size = 1\n",
-        "plots.py": "colour = 'red'\n",
-    }
-    for name, source in sources.items():
-        (package / name).write_text(source)
-    before = reachable_code(package / "unit.py", package)
-    (package / "plots.py").write_text("colour = 'blue'\n")
-    (package / "parts/deep.py").write_text('"""Now documented."""\n\nsize = (1)  # one\n')
-    assert reachable_code(package / "unit.py", package) == before
-    (package / "parts/deep.py").write_text("size = 2\n")
-    assert reachable_code(package / "unit.py", package) != before
+def test_the_key_covers_all_the_code_that_units_import_and_no_tables_or_plots():
+    covered = {path for pattern in NUMERICAL_CODE for path in PACKAGE.glob(pattern)}
+    assert set(PACKAGE.glob("experiments/*/_units.py")) < covered
+    imported = set()
+    for path in covered - {PACKAGE / "notebook.py", PACKAGE / "__main__.py"}:
+        source = path.read_text(encoding="utf-8")
+        for name in re.findall(r"^\s*from tcmlib\.([\w.]+) import", source, re.MULTILINE):
+            stem = PACKAGE.joinpath(*name.split("."))
+            imported.add(stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py"))
+    assert {path.name for path in imported - covered} == {"fingerprint.py"}
+    assert not [path for path in covered if re.search("plots|tables|claims", path.as_posix())]

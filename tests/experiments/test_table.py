@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from tcmlib.experiments import Table, published_table
-from tcmlib.experiments._published import PUBLISHED
-from tcmlib.experiments._verdict import outcome_of
+from tcmlib.experiments._engine.claims import outcome_of
+from tcmlib.experiments._engine.tables import PUBLISHED
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_the_csv_has_the_published_columns(table):
 def test_ours_stands_beside_the_papers_with_differences_and_reasons_marked(table):
     lines = table.to_markdown().splitlines()
     assert lines[2:] == [
-        "| dataset | k-NN | Centroid |",
+        "| Dataset | k-NN | Centroid |",
         "| --- | --- | --- |",
         "| heart | 0.30 (0.34) | **2.00** (0.59) |",
         r"| house_votes | – (0.33) \[1] |  |",
@@ -66,4 +66,18 @@ def test_a_table_of_our_own_has_no_brackets():
 )
 def test_the_share_rule(n_passed, outcome):
     assert outcome_of(np.arange(10) < n_passed) == outcome
-    assert outcome_of([]) == "not tested"
+
+
+def test_a_users_names_stay_as_typed():
+    names = ["cost $5_$10", "_base", "=1+1", "[a] a--b"]
+    frame = pd.DataFrame({"dataset": names, "measure": "my_one", "deviation": -1.0})
+    table = Table("offline_table1", "Table 1. Gaps", frame, ("dataset", "measure"), ("measure",))
+    cells = [line.split(" | ")[0][2:] for line in table.to_markdown().splitlines()[4:]]
+    assert cells == [r"cost \$5\_\$10", r"\_base", "=1+1", r"\[a] a--b"]
+    latex = table.to_latex().splitlines()
+    assert latex[1] == r"\caption{Gaps (as the paper's Table 1).}\label{tab:offline_table1} \\"
+    assert latex[3] == r"Dataset & my\_one \\"
+    assert latex[-6:-2:3] == [r"cost \$5\_\$10 & $-$1.00 \\", r"{[}a] a-{}-b & $-$1.00 \\"]
+    assert r"\caption{5\% off.}\label{mine}" in table.to_latex("5% off", "mine")
+    assert "mathjax_ignore" in table._repr_html_() and ">cost $5_$10<" in table._repr_html_()
+    assert pd.read_csv(io.StringIO(table.to_csv()))["dataset"][2] == "'=1+1"

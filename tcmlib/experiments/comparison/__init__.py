@@ -1,9 +1,9 @@
-"""The comparison paper: TCM-kNN against ROC-kNN, on data projected to a line by LDA."""
+"""The study of *A Comparison of Two Approaches to Classify with Guaranteed Performance*.
 
-from tcmlib.datasets import COMPARISON_PAPER_DATASETS as DATASETS
-from tcmlib.experiments._reproduce import PROTOCOLS
-from tcmlib.experiments.comparison._experiment import MEASURES
-from tcmlib.experiments.comparison._reporting import report as report
-from tcmlib.experiments.comparison._study import ComparisonStudy
+Vanderlooy and Sprinkhuizen-Kuyper (PKDD 2007) set TCM-kNN against ROC-kNN, after LDA.
+"""
+
+from tcmlib.experiments.comparison._study import DATASETS, MEASURES, ComparisonStudy
+from tcmlib.experiments.comparison._units import PROTOCOLS
 
 __all__ = ["DATASETS", "MEASURES", "PROTOCOLS", "ComparisonStudy"]

@@ -1,166 +1,142 @@
-"""The paper's six tables, and those that it lacks."""
+"""The paper's six tables, and those that it lacks, from any ``ComparisonStudy``."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tcmlib.datasets import CHALLENGE_DATASETS
-from tcmlib.experiments._reproduce import PROTOCOLS
-from tcmlib.experiments._table import Table
-from tcmlib.experiments.comparison._experiment import DELTA, METHODS
+from tcmlib.experiments._engine.tables import Table, title_of
+from tcmlib.experiments.comparison._units import METHODS, PROTOCOLS
 
-if TYPE_CHECKING:
-    from tcmlib.experiments.comparison._study import ComparisonStudy
+TITLES = {
+    "1": "Table 1. The datasets, and the accuracy of plain k-NN",
+    "2": "Table 2. Performance at each preset, in %",
+    "3": "Table 3. Positive less negative class performance, in %",
+    "4": "Table 4. Efficiency at each preset, in %",
+    "5": "Table 5. Unclassified rows that both methods share, in %",
+    "6": "Table 6. Standard deviation of the performance over ten draws of thresholds, in points",
+    "selection": "The accuracy of plain k-NN for each k, in %, from which k is chosen",
+    "remedies": "Tables 2 to 4 with the class-conditional TCM and certified ROC, in %",
+    "protocols": "Tables 2 to 4 under each way of fitting LDA, in %",
+    "naive_bayes": "Tables 2 to 4 again, in %",
+}
+# A published table's value: our name for it, the paper's, and the difference that is shown in bold.
+_VALUES = {
+    "2": ("performance", "performance", 1),
+    "3": ("difference", "class_difference", 5),
+    "4": ("efficiency", "efficiency", 10),
+    "5": ("overlap", "overlap", 15),
+    "6": ("draw_std", "std", 0.5),
+}
 
-_KEYS = ("dataset", "method", "preset")
-_RATES = ["performance", "difference", "efficiency"]
-_PUBLISHED_NAMES = {"difference": "class_difference", "draw_std": "std"}
-_TITLES = {"knn": "k-NN", "nb": "naive Bayes"}
+
+def _line_up(study: Any, beside: list[Any]) -> list[Any]:
+    """The study with the paper's classifiers, and then those with the user's."""
+    measure = "knn" if "tcm" in study._own else study.measure
+    return [study.vary(measure=measure, scorer=None), *[study] * bool(study._own), *beside]
 
 
-def _dataset_note(study: "ComparisonStudy", dataset: str) -> str:
+def side_by_side(study: Any, beside: list[Any], methods: Sequence[str]) -> pd.DataFrame:
+    """The paper's methods' results, and then the user's as methods such as "tcm: mine"."""
+    paper, *others = _line_up(study, beside)
+    frames = [paper._results(study.datasets, methods)]
+    for other in others:
+        if names := {m: f"{m}: {other._own[m[:3]]}" for m in methods if m[:3] in other._own}:
+            frames.append(other.results(list(names)).replace({"method": names}))
+    return pd.concat(frames, ignore_index=True)
+
+
+def _note(study: Any, dataset: str) -> str:
     if dataset not in study.available:
         return "Needs a download: tcmlib reproduce --download"
-    partial_set = dataset in CHALLENGE_DATASETS and not study._is_full(dataset)
-    return "Training part only" if partial_set else ""
+    is_part = dataset in CHALLENGE_DATASETS and study._source(dataset) == "local"
+    return "Training part only" if is_part else ""
 
 
-def _why_missing(results: pd.DataFrame, column: str) -> np.ndarray:
-    """A note for each row whose value is missing, or rests on one class alone."""
-    reasons = {
-        "No row is classified": results["judged_rows"] == 0,
-        "One class is never predicted": (results["negative_rows"] * results["positive_rows"]) == 0,
-        "Too few rows are classified": results[column].isna(),
-    }
-    return np.select(list(reasons.values()), list(reasons), "")
-
-
-def _tidy(
-    study: "ComparisonStudy", found: pd.DataFrame, key: str, names: list[str], values: list[str]
-) -> pd.DataFrame:
-    """Percentages for every dataset, name and preset, with a note where one is due."""
-    keys = ["dataset", key, "preset"]
-    grid = pd.MultiIndex.from_product([study.datasets, names, study.presets], names=keys)
-    frame = found.set_index(keys).reindex(grid)
-    frame = (100 * frame[values].astype(float)).assign(note=frame["note"].fillna("")).reset_index()
-    frame["note"] = [
-        ". ".join(filter(None, [_dataset_note(study, dataset), note]))
-        for dataset, note in zip(frame["dataset"], frame["note"], strict=True)
-    ]
-    presets = (100 * frame["preset"]).round(9)
-    return frame.assign(preset=presets.astype(int) if (presets % 1 == 0).all() else presets)
-
-
-def _rates(study: "ComparisonStudy", methods: tuple[str, ...], values: list[str]) -> pd.DataFrame:
-    results = study.results(methods)
-    results["note"] = _why_missing(results, values[0])
-    return _tidy(study, results, "method", list(methods), values)
-
-
-def _title(study: "ComparisonStudy", text: str) -> str:
-    return f"{text} ({_TITLES[study.measure]}, {study.protocol} protocol)"
-
-
-def _table1(study: "ComparisonStudy") -> Table:
-    accuracy, rows = study.accuracy(), {}
-    for name in study.available:
-        y, k = study.data(name)[1], study.k(name)
-        rows[name] = {
-            "size": len(y),
-            "minority_class": "p" if y.mean() <= 0.5 else "n",
-            "minority_percent": 100 * min(y.mean(), 1 - y.mean()),
-            "k": k,
-            "knn_accuracy": 100 * accuracy.loc[name].get(k, np.nan),
-        }
+def _datasets(study: Any) -> pd.DataFrame:
+    rows = {}
+    for name, accuracy in (100 * study.accuracy()).iterrows():
+        data, k = study._data(name), study.k(name)
+        share = 100 * data.counts.min() / len(data.y)
+        side = "p" if data.counts[data.positive] == data.counts.min() else "n"
+        rows[name] = len(data.y), side, share, k, accuracy.get(k, np.nan)
     types = {"size": "Int64", "minority_class": object, "minority_percent": float, "k": "Int64"}
     types["knn_accuracy"] = float
     frame = pd.DataFrame.from_dict(rows, orient="index", columns=list(types)).astype(types)
-    frame = frame.reindex(study.datasets).rename_axis("dataset").reset_index()
-    frame["note"] = [_dataset_note(study, name) for name in study.datasets]
-    title = f"Table 1: the datasets, and the accuracy of plain k-NN ({study.protocol} protocol)"
-    return Table("comparison_table1", title, frame, ("dataset",), tolerance=1)
+    return frame.reindex(study.datasets).reset_index(names="dataset")
 
 
-def _rate_table(
-    number: int, value: str, text: str, tolerance: float, study: "ComparisonStudy"
-) -> Table:
-    frame, title = _rates(study, ("tcm", "roc"), [value]), f"Table {number}: {text}, in %"
-    name, frame = f"comparison_table{number}", frame.rename(columns=_PUBLISHED_NAMES)
-    return Table(name, _title(study, title), frame, _KEYS, ("preset",), 1, tolerance)
+def _overlaps(study: Any, beside: list[Any]) -> pd.DataFrame:
+    frames = []
+    for each in _line_up(study, beside):
+        found, own = each._overlap(each.datasets), ", ".join(each._own.values())
+        found["note"] = np.where(found["rows"] == 0, "One method leaves no row unclassified", "")
+        long = found.melt(
+            ["dataset", "preset", "note"], ["identical", "approximate"], "kind", "overlap"
+        )
+        frames.append(long.assign(kind=long["kind"] + (own and f": {own}")))
+    return pd.concat(frames)
 
 
-def _table5(study: "ComparisonStudy") -> Table:
-    kinds, overlap = ["identical", "approximate"], study.overlap()
-    overlap["note"] = np.where(overlap["rows"] == 0, "One method leaves no row unclassified", "")
-    found = overlap.melt(["dataset", "preset", "note"], kinds, "kind", "overlap")
-    title = _title(study, "Table 5: unclassified rows that both methods share, in %")
-    frame, keys = _tidy(study, found, "kind", kinds, ["overlap"]), ("dataset", "kind", "preset")
-    return Table("comparison_table5", title, frame, keys, ("preset",), 1, tolerance=15)
-
-
-def _table6(study: "ComparisonStudy") -> Table:
-    frame = _rates(study, ("roc",), ["draw_std"]).rename(columns=_PUBLISHED_NAMES)
-    text = "Table 6: standard deviation of the performance over ten draws of thresholds, in points"
-    return Table("comparison_table6", _title(study, text), frame, _KEYS, ("preset",), tolerance=0.5)
-
-
-def _selection(study: "ComparisonStudy") -> Table:
-    accuracy = 100 * study.vary(protocol="paper").accuracy().reindex(study.datasets)
-    frame = accuracy.stack(future_stack=True).rename("accuracy").reset_index()
-    frame["note"] = [_dataset_note(study, name) for name in frame["dataset"]]
-    title = "The accuracy of plain k-NN for each k, in %, from which k is chosen"
-    return Table("comparison_selection", title, frame, ("dataset", "k"), ("k",))
-
-
-def _by_quantity(name: str, title: str, frame: pd.DataFrame, keys: tuple[str, ...]) -> Table:
-    """A table with a line for each rate, so that the presets fit across a page."""
-    long = frame.melt([*keys, "note"], _RATES, "quantity", "percent", ignore_index=False)
-    long = long.sort_index(kind="stable").reset_index(drop=True)
-    keys = (*keys[:-1], "quantity", "preset")
-    return Table(name, title, long[[*keys, "percent", "note"]], keys, ("preset",), 1)
-
-
-def _remedies(study: "ComparisonStudy") -> Table:
-    text = f"Tables 2 to 4 with the class-conditional TCM and ROC certified at δ = {DELTA}, in %"
-    frame = _rates(study, METHODS, _RATES)
-    return _by_quantity("comparison_remedies", _title(study, text), frame, _KEYS)
-
-
-def _naive_bayes(study: "ComparisonStudy") -> Table:
-    study = study.vary(measure="nb")
-    title, frame = _title(study, "Tables 2 to 4 again, in %"), _rates(study, ("tcm", "roc"), _RATES)
-    return _by_quantity("comparison_naive_bayes", title, frame, _KEYS)
-
-
-def _protocols(study: "ComparisonStudy") -> Table:
+def _protocols(study: Any, beside: list[Any]) -> pd.DataFrame:
     # A refit of hiva's projection takes a second, and a protocol needs hundreds.
     small = [name for name in study.datasets if name not in CHALLENGE_DATASETS]
     if not small:
         raise ValueError("The protocols table leaves out challenge sets: set protocol instead.")
-    frames = [
-        _rates(study.vary(datasets=small, protocol=protocol), ("tcm", "roc"), _RATES).assign(
-            protocol=protocol
-        )
-        for protocol in PROTOCOLS
-    ]
-    frame = pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
-    title = f"Tables 2 to 4 under each way of fitting LDA, in % ({_TITLES[study.measure]})"
-    keys = ("dataset", "method", "protocol", "preset")
-    return _by_quantity("comparison_protocols", title, frame, keys)
+    frames = []
+    for way in PROTOCOLS:
+        first, *others = (each.vary(datasets=small, protocol=way) for each in [study, *beside])
+        frames.append(side_by_side(first, others, METHODS[:2]).assign(protocol=way))
+    return pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
 
 
-TABLES: dict[str, Callable[["ComparisonStudy"], Table]] = {
-    "1": _table1,
-    "2": partial(_rate_table, 2, "performance", "performance at each preset", 1),
-    "3": partial(_rate_table, 3, "difference", "positive less negative class performance", 5),
-    "4": partial(_rate_table, 4, "efficiency", "efficiency at each preset", 10),
-    "5": _table5,
-    "6": _table6,
-    "selection": _selection,
-    "remedies": _remedies,
-    "protocols": _protocols,
-    "naive_bayes": _naive_bayes,
-}
+def _rates(name: str, study: Any, beside: list[Any], rate: str) -> pd.DataFrame:
+    """A table's results, with a note where a rate is missing, or rests on one class alone."""
+    if name == "protocols":
+        results = _protocols(study, beside)
+    else:
+        methods = {"6": ("roc",), "remedies": METHODS}.get(name, METHODS[:2])
+        results = side_by_side(study, beside, methods)
+    reasons = {
+        "No row is classified": results["judged_rows"] == 0,
+        "One class is never predicted": results["negative_rows"] * results["positive_rows"] == 0,
+        "Too few rows are classified": results[rate].isna() & results["rows"].notna(),
+    }
+    return results.assign(note=np.select(list(reasons.values()), list(reasons), ""))
+
+
+def build(name: str, study: Any, beside: list[Any]) -> Table:
+    """One of ``TITLES``, in percentages, with a row for every dataset of the study."""
+    if name == "naive_bayes":
+        study, beside = study.vary(measure="nb", scorer=None), []
+    measure = "nb" if study.measure == "nb" and name != "1" else "knn"
+    protocol = "" if name == "protocols" else f", {study.protocol} protocol"
+    title = f"{TITLES[name]} ({title_of(measure)}{protocol})"
+    notes = {dataset: _note(study, dataset) for dataset in study.datasets}
+    if name == "1":
+        frame = _datasets(study).assign(note=notes.values())
+        return Table("comparison_table1", title, frame, ("dataset",), tolerance=1)
+    if name == "selection":
+        accuracy = 100 * study.vary(protocol="paper").accuracy().reindex(study.datasets)
+        frame = accuracy.stack(future_stack=True).reset_index(name="accuracy")
+        frame["note"] = frame["dataset"].map(notes)
+        return Table("comparison_selection", TITLES[name], frame, ("dataset", "k"), ("k",))
+
+    value, column, tolerance = _VALUES.get(name, ("performance", "percent", None))
+    found = _overlaps(study, beside) if name == "5" else _rates(name, study, beside, value)
+    keys = [key for key in ("dataset", "method", "kind", "protocol") if key in found]
+    if name not in _VALUES:  # A line for each of three rates, so that the presets fit a page.
+        kept, three = [*keys, "preset", "note"], ["performance", "difference", "efficiency"]
+        found = found.melt(kept, three, "quantity", ignore_index=False).sort_index(kind="stable")
+        keys, value = [*keys, "quantity"], "value"
+    order = np.argsort([study.datasets.index(each) for each in found["dataset"]], kind="stable")
+    found = found.iloc[order].reset_index(drop=True)
+    frame, presets = found[keys].copy(), (100 * found["preset"]).round(9)
+    frame["preset"] = presets.astype(int) if (presets % 1 == 0).all() else presets
+    frame[column] = 100 * found[value].astype(float)
+    both = zip(found["dataset"].map(notes), found["note"], strict=True)
+    frame["note"] = [". ".join(filter(None, pair)) for pair in both]
+    stem, decimals = f"comparison_{'table' * name.isdigit()}{name}", 2 if name == "6" else 1
+    return Table(stem, title, frame, (*keys, "preset"), ("preset",), decimals, tolerance)

@@ -5,113 +5,142 @@ features, and projects them itself.
 """
 
 import warnings
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from sklearn import config_context
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 
+from tcmlib._core.estimators import seeded_clone
+from tcmlib._core.folds import out_of_fold
 from tcmlib._core.types import Bools, Floats, Ints
+from tcmlib.experiments._engine.cases import Dataset
 from tcmlib.experiments.comparison._projection import FisherProjection, merge_ties
 from tcmlib.experiments.comparison._transductive import transductive_p
-from tcmlib.measures.knn import KNNMeasure
-from tcmlib.measures.naive_bayes import NaiveBayesMeasure
+from tcmlib.measures import KNNMeasure, NaiveBayesMeasure, TransformedMeasure
 from tcmlib.metrics import performance
-from tcmlib.roc import KNNScorer, ROCIsometricsClassifier, UnreachablePresetWarning
+from tcmlib.roc import KNNScorer, ROCIsometricsClassifier, UnreachablePresetWarning, find_thresholds
 from tcmlib.tcm import TCMClassifier
 
-LARGEST_K = 10
+METHODS = ("tcm", "roc", "tcm_by_class", "roc_certified")
+PROTOCOLS = ("paper", "per_fold", "transductive")
 # The paper's Table 6 applies ROC-kNN ten times.
 N_DRAWS = 10
 
 
-def _positions(X: Floats, y: Ints, fitted: Bools) -> Floats:
-    return merge_ties(FisherProjection().fit(X[fitted], y[fitted]).transform(X)[:, 0])
+def _lda(data: Dataset, model: Any = None) -> Any:
+    """The quick projection for two classes and a model that is blind to the line's scale."""
+    is_blind = type(model) in (type(None), KNNMeasure, NaiveBayesMeasure, KNNScorer, GaussianNB)
+    is_quick = is_blind and getattr(model, "metric", "euclidean") == "euclidean"
+    return (
+        FisherProjection() if is_quick and len(data.classes) == 2 else LinearDiscriminantAnalysis()
+    )
 
 
-def _each_fold(X: Floats, y: Ints, folds: Ints, project: bool) -> Iterator[tuple[Floats, Bools]]:
-    """All rows as each fold sees them, and which of them it tests."""
-    for fold in np.unique(folds):
-        tested = folds == fold
-        yield (_positions(X, y, ~tested)[:, None] if project else X), tested
+def _projected(data: Dataset, fitted: Any, model: Any = None) -> Floats:
+    lines = _lda(data, model).fit(data.X[fitted], data.codes[fitted]).transform(data.X)
+    return np.column_stack([merge_ties(line) for line in lines.T])
 
 
-def project_all(X: Floats, y: Ints) -> dict[str, Any]:
+def project_all(data: Dataset) -> dict[str, Any]:
     """The paper's projection, which sees every label, in within-class standard deviations."""
-    positions = _positions(X, y, np.ones(len(y), dtype=bool))
-    means = np.bincount(y, positions) / np.bincount(y)
-    return {"positions": positions / (positions - means[y]).std()}
+    lines = _projected(data, slice(None)).T
+    spreads = [(at - (np.bincount(data.codes, at) / data.counts)[data.codes]).std() for at in lines]
+    # With more columns than rows, each class falls on one point.
+    return {"rows": lines.T / np.maximum(spreads, 1e-6)}
 
 
-def knn_accuracy(X: Floats, y: Ints, folds: Ints, protocol: str) -> dict[str, Any]:
-    """The accuracy of a majority vote for each k. A tied vote is negative, as in scikit-learn."""
-    right = np.zeros(LARGEST_K)
-    for rows, tested in _each_fold(X, y, folds, project=protocol != "paper"):
-        search = NearestNeighbors(n_neighbors=LARGEST_K).fit(rows[~tested])
-        votes = y[~tested][search.kneighbors(rows[tested], return_distance=False)].cumsum(axis=1)
-        right += ((2 * votes > np.arange(1, LARGEST_K + 1)) == y[tested, None]).sum(axis=0)
-    return {"accuracy": right / len(y)}
+def knn_accuracy(
+    data: Dataset, folds: Ints, seed: int, protocol: str, ks: list[int]
+) -> dict[str, Any]:
+    """The accuracy of a majority vote for each k. A tie goes to the first class."""
+
+    def answer(train: Ints, test: Ints) -> Bools:
+        X = data.X if protocol == "paper" else _projected(data, train)
+        search = NearestNeighbors(n_neighbors=max(ks)).fit(X[train])
+        near = data.codes[train][search.kneighbors(X[test], return_distance=False)]
+        votes = np.eye(len(data.classes))[near].cumsum(axis=1)[:, np.subtract(ks, 1)]
+        return votes.argmax(axis=2) == data.codes[test, None]
+
+    return {"accuracy": out_of_fold(answer, folds).mean(axis=0)}
+
+
+def scorer_votes(data: Dataset, folds: Ints, seed: int, scorer: Any) -> dict[str, Any]:
+    """For each row, 1 under the class that a plain classifier gives it."""
+
+    def answer(train: Ints, test: Ints) -> Bools:
+        model = seeded_clone(scorer, seed).fit(data.X[train], data.y[train])
+        return model.predict(data.X[test])[:, None] == data.classes
+
+    return {"p": out_of_fold(answer, folds)}
 
 
 def tcm_p_values(
-    X: Floats, y: Ints, folds: Ints, protocol: str, k: int | None, seed: int, by_class: bool
+    data: Dataset, folds: Ints, seed: int, protocol: str, measure: Any, by_class: bool
 ) -> dict[str, Any]:
-    """Each row's p-values from TCM-kNN, or from naive Bayes if there is no k."""
-    measure = NaiveBayesMeasure() if k is None else KNNMeasure(k)
+    """Each row's p-values."""
     # Drawn by row number: rows that the projection has merged must not share a τ.
-    tau = np.random.default_rng([seed, 0]).random(len(y))
-    p = np.empty((len(y), 2))
-    for rows, tested in _each_fold(X, y, folds, project=protocol == "per_fold"):
-        training = rows[~tested], y[~tested]
-        if protocol == "transductive":
-            p[tested] = transductive_p(measure, *training, rows[tested], tau[tested], by_class)
-        else:
-            tcm = TCMClassifier(measure, class_conditional=by_class).fit(*training)
-            p[tested] = tcm.predict_p(rows[tested], tau[tested])
-    return {"p": p}
+    tau, lda = np.random.default_rng([seed, 0]).random(len(folds)), _lda(data, measure)
+    refits = protocol == "transductive"
+    tcm = TCMClassifier(TransformedMeasure(lda, measure) if refits else measure)
+    tcm.set_params(class_conditional=by_class)
+
+    def answer(train: Ints, test: Ints) -> Floats:
+        X = _projected(data, train, measure) if protocol == "per_fold" else data.X
+        if refits and isinstance(lda, FisherProjection):
+            return transductive_p(
+                measure, X[train], data.codes[train], X[test], tau[test], by_class
+            )
+        return tcm.fit(X[train], data.y[train]).predict_p(X[test], tau[test])
+
+    return {"p": out_of_fold(answer, folds)}
 
 
 # Hundreds of tiny fits would spend much of their time on checks of what is known to be right.
 @config_context(assume_finite=True, skip_parameter_validation=True)
 def roc_sets(
-    X: Floats,
-    y: Ints,
+    data: Dataset,
     folds: Ints,
-    protocol: str,
-    k: int | None,
     seed: int,
+    protocol: str,
+    scorer: Any,
     presets: list[float],
     delta: float | None,
 ) -> dict[str, Any]:
-    """Each row's sets from ROC-kNN, or from naive Bayes if there is no k.
+    """Each row's sets from ROC isometrics.
 
     The choices between thresholds are drawn ten times. The sets are those of the first draw, of
     shape (row, class, preset). ``draw_variance`` is that of the performance over the draws that
     classify a row, and ``reachable`` has shape (fold, class, preset).
     """
-    scorer = GaussianNB() if k is None else KNNScorer(k, count_copies=False)
-    if protocol == "transductive":
-        # ROC isometrics have no extended bag. Their way to treat the hull's rows like new ones is
-        # to score them out of fold, with a projection that has not seen them either.
-        scorer = make_pipeline(FisherProjection(), scorer)
+    # ROC isometrics have no extended bag. Their way to treat the hull's rows like new ones is to
+    # score them out of fold, with a projection that has not seen them either.
+    model = make_pipeline(_lda(data, scorer), scorer) if protocol == "transductive" else scorer
+    y = data.codes if isinstance(_lda(data, scorer), FisherProjection) else data.y
     tau = np.random.default_rng([seed, 1]).random((N_DRAWS, len(y)))
-    sets = np.empty((N_DRAWS, len(y), 2, len(presets)), dtype=bool)
     reachable = []
-    for rows, tested in _each_fold(X, y, folds, project=protocol == "per_fold"):
-        with warnings.catch_warnings(action="ignore", category=UnreachablePresetWarning):
-            roc = ROCIsometricsClassifier(scorer, presets[0], delta=delta, random_state=seed)
-            rules = [roc.fit(rows[~tested], y[~tested]).rule_]
-            rules += [roc.set_params(preset=preset).rule_ for preset in presets[1:]]
-        scores = np.tile(roc.predict_scores(rows[tested]), N_DRAWS)
-        drawn = [rule.predict_set(scores, tau=tau[:, tested].ravel()) for rule in rules]
-        sets[:, tested] = np.stack(drawn, axis=-1).reshape(N_DRAWS, -1, 2, len(presets))
+
+    def answer(train: Ints, test: Ints) -> Bools:
+        X = _projected(data, train, scorer) if protocol == "per_fold" else data.X
+        roc = ROCIsometricsClassifier(model, presets[0], delta=delta, random_state=seed)
+        rules = [roc.fit(X[train], y[train]).rule_]
+        rules += [find_thresholds(roc.hull_, one, delta=delta, warn=False) for one in presets[1:]]
         reachable.append(np.column_stack([rule.reachable for rule in rules]))
-    by_draw = np.ma.masked_invalid([performance(y, own, [0, 1]) for own in sets])
-    return {
-        "sets": sets[0],
-        "draw_variance": by_draw.var(axis=0, ddof=1).filled(np.nan),
-        "reachable": np.array(reachable),
-    }
+        scores = np.repeat(roc.predict_scores(X[test]), N_DRAWS, axis=0)
+        drawn = [rule.predict_set(scores, tau=tau[:, test].T.ravel()) for rule in rules]
+        return np.stack(drawn, axis=-1).reshape(len(test), N_DRAWS, -1, len(presets))
+
+    with warnings.catch_warnings(action="ignore", category=UnreachablePresetWarning):
+        draws = out_of_fold(answer, folds).swapaxes(0, 1)
+    by_draw = np.ma.masked_invalid([performance(data.y, sets, data.classes) for sets in draws])
+    variance = by_draw.var(axis=0, ddof=1).filled(np.nan)
+    return {"sets": draws[0], "draw_variance": variance, "reachable": np.array(reachable)}
+
+
+def first_hull(data: Dataset, scorer: Any) -> dict[str, Any]:
+    """One fit with a user's scorer, to show its faults early."""
+    with warnings.catch_warnings(action="ignore", category=UnreachablePresetWarning):
+        return {"case": ROCIsometricsClassifier(scorer).fit(data.X, data.y).case_}

@@ -1,6 +1,7 @@
 """The offline study's figures, each a row or a grid of panels."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from math import ceil
 
 import matplotlib.pyplot as plt
@@ -11,9 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from tcmlib._core.types import Floats
-from tcmlib.plots import PALETTE, STYLE, TCMCalibrationDisplay
-
-_DASHES = ("-", "--", "-.")
+from tcmlib.plots import PALETTE, STYLE, TCMCalibrationDisplay, add_legend, as_typed
 
 
 def _panels(titles: list[str]) -> tuple[Figure, list[Axes]]:
@@ -23,7 +22,7 @@ def _panels(titles: list[str]) -> tuple[Figure, list[Axes]]:
     figure = plt.figure(figsize=size)
     axes: list[Axes] = []
     for place, title in enumerate(titles):
-        ax = figure.add_subplot(n_rows, n_columns, place + 1, title=title)
+        ax = figure.add_subplot(n_rows, n_columns, place + 1, title=as_typed(title))
         if axes:
             ax.sharey(axes[0])
         ax.tick_params(labelleft=place % n_columns == 0)
@@ -36,7 +35,7 @@ def _finish(figure: Figure, x_label: str, y_label: str) -> Figure:
         ax.set(xlabel="", ylabel="")
     figure.supxlabel(x_label, fontsize="medium")
     figure.supylabel(y_label, fontsize="medium")
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    add_legend(figure, loc="outside upper center", ncols=4)
     return figure
 
 
@@ -55,8 +54,8 @@ def plot_errors(errors: Mapping[str, pd.DataFrame]) -> Figure:
     figure, axes = _panels(list(errors))
     for ax, table in zip(axes, errors.values(), strict=True):
         ax.plot(table.index, table.index, ":", color=PALETTE["grey"], label="error = ε", zorder=3)
-        for dashes, (name, error) in zip(_DASHES, table.items(), strict=False):
-            ax.plot(table.index, error, dashes, label=name)
+        for (name, error), dashes in zip(table.items(), cycle(["-", "--", "-."])):
+            ax.plot(table.index, error, dashes, label=as_typed(name))
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return _finish(figure, "Significance level ε", "Error rate")
 

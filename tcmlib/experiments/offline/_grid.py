@@ -3,46 +3,44 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tcmlib.experiments._choices import chosen
-from tcmlib.experiments._cross_validation import CrossValidatedP
-from tcmlib.experiments._selected import read_selected
-from tcmlib.measures import MEASURES, Measure
+import numpy as np
 
-Parameters = dict[str, Any]
+from tcmlib._core.types import Floats
+from tcmlib.datasets import DATASETS
+from tcmlib.experiments._cross_validation import LEVELS, CrossValidatedP
+from tcmlib.experiments._engine.cases import Parameters
+from tcmlib.experiments._engine.names import chosen
+from tcmlib.experiments._engine.output import read_selected
+from tcmlib.measures import ALL_MEASURES, Measure
+from tcmlib.metrics import prediction_sets
 
-_KERNELS: list[Parameters] = [
-    *({"kernel": "poly", "degree": degree} for degree in range(1, 11)),
+_KERNELS: list[dict[str, list[Any]]] = [
+    {"kernel": ["poly"], "degree": list(range(1, 11))},
     # The paper calls these bandwidths. Its results are those of reading them as gamma.
-    *({"kernel": "rbf", "gamma": gamma} for gamma in (0.001, 0.01, 0.03, 0.06, 1.0, 1.6)),
+    {"kernel": ["rbf"], "gamma": [0.001, 0.01, 0.03, 0.06, 1.0, 1.6]},
 ]
 
-GRIDS: dict[str, list[Parameters]] = {
-    "knn": [{"n_neighbors": k} for k in range(1, 11)],
+GRIDS: dict[str, Any] = {
+    "knn": {"n_neighbors": list(range(1, 11))},
     "kp": _KERNELS,
-    "svm": [kernel | {"C": 10.0} for kernel in _KERNELS],
+    "svm": [kernel | {"C": [10.0]} for kernel in _KERNELS],
 }
 
 
-def choose(measure: str, results: Sequence[CrossValidatedP]) -> dict[str, Any]:
-    """Take the first candidate with the fewest uncertain sets over ε = 0, 0.01, … 0.2.
+def uncertain(result: CrossValidatedP) -> Floats:
+    """For each repeat and row, the percentage of ε = 0, 0.01, … 0.2 with an uncertain set."""
+    second = np.sort(result.p)[..., -2]
+    return 100 * prediction_sets(second, LEVELS[LEVELS <= 0.2]).mean(axis=2)
 
-    Every candidate's share of them, and its deviation, is kept too, as a percentage.
-    """
-    uncertain = [100 * result.summary().loc[:0.2, "uncertain"].mean() for result in results]
+
+def choose(grid: Sequence[Parameters], results: Sequence[CrossValidatedP]) -> dict[str, Any]:
+    """Take the first candidate with the fewest uncertain sets, and keep the scores of all."""
+    shares = [round(uncertain(result).mean(), 9) for result in results]
     return {
-        "parameters": GRIDS[measure][uncertain.index(min(uncertain))],
-        "uncertain": [round(float(share), 2) for share in uncertain],
+        "parameters": grid[shares.index(min(shares))],
+        "uncertain": [round(float(share), 2) for share in shares],
         "deviation": [round(100 * result.deviation(), 2) for result in results],
     }
-
-
-def describe(parameters: Parameters) -> str:
-    """Name a candidate in a few characters."""
-    if "n_neighbors" in parameters:
-        return f"k = {parameters['n_neighbors']}"
-    if parameters["kernel"] == "poly":
-        return f"degree {parameters['degree']}"
-    return f"γ = {parameters['gamma']:g}"
 
 
 def selected_measure(dataset: str, measure: str) -> Measure:
@@ -51,8 +49,8 @@ def selected_measure(dataset: str, measure: str) -> Measure:
     Parameters
     ----------
     dataset : str
-        One of the paper's ten datasets. On any other the measure keeps its defaults.
-    measure : {"knn", "nc", "ldc", "nb", "kp", "svm"}
+        One of :data:`tcmlib.datasets.DATASETS`. Off the paper's ten, a measure keeps its defaults.
+    measure : {"knn", "nc", "ldc", "nb", "kp", "svm", "ridge"}
         The measure's short name.
 
     Examples
@@ -60,6 +58,7 @@ def selected_measure(dataset: str, measure: str) -> Measure:
     >>> selected_measure("ionosphere", "nc")
     CentroidMeasure()
     """
-    chosen("measure", measure, MEASURES)
+    chosen("dataset", [dataset], DATASETS)
+    chosen("measure", [measure], ALL_MEASURES)
     selection = read_selected("offline").get(dataset, {}).get(measure, {})
-    return MEASURES[measure](**selection.get("parameters", {}))
+    return ALL_MEASURES[measure](**selection.get("parameters", {}))

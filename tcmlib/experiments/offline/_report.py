@@ -6,88 +6,79 @@ from typing import Any
 
 import pandas as pd
 
-from tcmlib.experiments._report import Report, Request
-from tcmlib.experiments._runner import Runner
-from tcmlib.experiments._table import Table
-from tcmlib.experiments.offline._discussion import ALL_LEVELS
+from tcmlib.experiments._engine.cases import N_FOLDS
+from tcmlib.experiments._engine.names import file_stem
+from tcmlib.experiments._engine.output import Report
+from tcmlib.experiments._engine.tables import title_of
 from tcmlib.experiments.offline._figures import plot_curves, plot_errors, plot_online
-from tcmlib.experiments.offline._runs import N_INITIAL, N_SPLITS, Runs
-from tcmlib.experiments.offline._study import OfflineStudy
-from tcmlib.measures import MEASURE_TITLES, MEASURES
+from tcmlib.experiments.offline._study import DATASETS, MEASURES, OfflineStudy
+from tcmlib.experiments.offline._tables import ALL_LEVELS
+from tcmlib.experiments.offline._units import N_INITIAL
 
 
-def _tables(study: OfflineStudy, example: str) -> list[Table]:
+def plan(datasets: Any, measures: Any, grids: Any, **options: Any) -> Callable[[], Report]:
+    """Check the request, and return what runs it."""
+    own = {name: options[name] for name in ("seed", "select", "runner")}
+    grids = {name: grid for name, grid in grids.items() if name != "scorer"}
+    return partial(_report, OfflineStudy(datasets, measures, grids=grids, **own))
+
+
+def _figures(study: OfflineStudy) -> dict[str, Callable[[], Any]]:
+    machines, example = study._machines(), study._example
+    curves = {pair: both.randomized.summary() for pair, both in machines.items()}
+    figures: dict[str, Callable[[], Any]] = {}
+    for name in study.datasets:
+        panels = {f"{title_of(m)}, {name}": curves[name, m] for m in study.measures}
+        figures[f"offline_figure1_{file_stem(name)}"] = partial(plot_curves, panels)
+    printed = {"(a) k-NN": ("ionosphere", "knn"), "(b) Centroid": ("ionosphere", "nc")}
+    if set(printed.values()) <= curves.keys():
+        panels = {f"{title}, ionosphere": curves[pair] for title, pair in printed.items()}
+        figures["offline_figure1"] = partial(plot_curves, panels)
+
+    kinds, passes = {}, {}
+    for measure, p in study.online(example).items():
+        title, (randomized, plain) = f"{title_of(measure)}, {example}", machines[example, measure]
+        errors = {
+            "randomised": randomized.errors(ALL_LEVELS),
+            "non-randomised": plain.errors(ALL_LEVELS),
+            "forced": randomized.errors(ALL_LEVELS, forced=True),
+        }
+        kinds[title], passes[title] = pd.DataFrame(errors, ALL_LEVELS), p
+    figures["offline_conservative"] = partial(plot_errors, kinds)
+    figures["offline_online"] = partial(plot_online, passes, 0.1)
+
+    if orders := {
+        pair[0]: pd.DataFrame(
+            {"canonical": curves[pair]["error"], "given": both.randomized.errors()}
+        )
+        for pair, both in study._perceptrons("given").items()
+    }:
+        figures["offline_perceptron_order"] = partial(plot_errors, orders)
+    return figures
+
+
+def _report(study: OfflineStudy) -> Report:
     tables = [study.table1()]
-    tables += [study.table2(name) for name in sorted(study.datasets, key=example.__ne__)]
-    tables += [study.selected(), study.online_errors(example), study.perceptron_order()]
+    tables += [study.table2(name) for name in sorted(study.datasets, key=study._example.__ne__)]
+    tables += [study.selected(), study.online_errors(study._example), study.perceptron_order()]
     if "nc" in study.measures:
         tables.append(study.centroid_variants())
     if "ionosphere" in study.datasets:
         tables.append(study.table2_variants())
     tables += [study.conservative(), study.empty_sets()]
-    return [table for table in tables if len(table.frame)]
+    figures = _figures(study)
+    if study.measures[1:] and {*study.datasets, *study.measures} - {*DATASETS, *MEASURES}:
+        ranking = study.ranking()
+        tables += [ranking.table(), ranking.pairs_table()]
+        figures[ranking.name] = ranking.figure
 
-
-def _figures(runs: Runs) -> dict[str, Callable[[], Any]]:
-    titles = {measure: MEASURE_TITLES[measure] for measure in runs.measures}
-    curves = {pair: both.randomized.summary() for pair, both in runs.machines.items()}
-    figures: dict[str, Callable[[], Any]] = {}
-
-    for dataset in runs.datasets:
-        panels = {f"{title}, {dataset}": curves[dataset, m] for m, title in titles.items()}
-        figures[f"offline_figure1_{dataset}"] = partial(plot_curves, panels)
-    if {("ionosphere", "knn"), ("ionosphere", "nc")} <= curves.keys():
-        panels = {
-            "(a) k-NN, ionosphere": curves["ionosphere", "knn"],
-            "(b) Centroid, ionosphere": curves["ionosphere", "nc"],
-        }
-        figures["offline_figure1"] = partial(plot_curves, panels)
-
-    kinds = {}
-    for measure, title in titles.items():
-        randomized, non_randomized = runs.machines[runs.example, measure]
-        kinds[f"{title}, {runs.example}"] = pd.DataFrame(
-            {
-                "randomised": randomized.summary(ALL_LEVELS)["error"],
-                "non-randomised": non_randomized.summary(ALL_LEVELS)["error"],
-                "forced": randomized.summary(ALL_LEVELS, forced=True)["error"],
-            }
-        )
-    figures["offline_conservative"] = partial(plot_errors, kinds)
-
-    passes = {f"{titles[m]}, {runs.example}": p for m, p in runs.online(runs.example).items()}
-    figures["offline_online"] = partial(plot_online, passes, 0.1)
-
-    orders = {
-        dataset: pd.DataFrame(
-            {"canonical": curves[dataset, "kp"]["error"], "given": given.summary()["error"]}
-        )
-        for dataset, given in runs.given_order.items()
-    }
-    if orders:
-        figures["offline_perceptron_order"] = partial(plot_errors, orders)
-    return figures
-
-
-def report(request: Request, runner: Runner) -> Report:
-    """Run the requested part of the study."""
-    study = OfflineStudy(
-        request.datasets, request.measures, seed=request.seed, select=request.select, runner=runner
-    )
-    runs = study._runs
-    parameters = {
-        dataset: {m: MEASURES[m](**runs.parameters(dataset, m)).get_params() for m in runs.measures}
-        for dataset in runs.datasets
-    }
-    return Report(
-        tables=_tables(study, runs.example),
-        figures=_figures(runs),
-        verdicts=study.verdicts(),
-        settings={
-            "n_splits": N_SPLITS,
-            "n_repeats": runs.n_repeats,
-            "online_initial_rows": N_INITIAL,
-            "parameters": parameters,
-        },
-        selected=runs.selection if request.select else None,
-    )
+    selected: dict[str, Any] = {name: {} for name in study.datasets}
+    used: dict[str, Any] = {name: {} for name in study.datasets}
+    for (dataset, measure), found in study._selection(study._pairs()).items():
+        selected[dataset][measure] = found
+    for (dataset, measure), case in study._cases(study._pairs()).items():
+        keywords = partial(study.parameters, dataset, measure)
+        used[dataset][measure] = getattr(case.measure, "get_params", keywords)()
+    settings = {"datasets": study.datasets, "measures": study.measures, "n_splits": N_FOLDS}
+    settings |= {"n_repeats": study.n_repeats, "online_initial_rows": N_INITIAL, "parameters": used}
+    return Report(tables, figures, study.verdicts(), settings, selected if study.select else None)

@@ -1,171 +1,266 @@
-"""The offline paper's experiments, as tables."""
+"""The offline paper's experiments."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from itertools import product
 from typing import Any
+from zlib import crc32
 
+import numpy as np
 import pandas as pd
 
+from tcmlib._core.folds import repeat_seed
 from tcmlib._core.types import Floats
-from tcmlib.experiments._choices import chosen
+from tcmlib.datasets import OFFLINE_PAPER_DATASETS as DATASETS
 from tcmlib.experiments._cross_validation import CrossValidatedP
-from tcmlib.experiments._runner import Runner
-from tcmlib.experiments._table import Table
-from tcmlib.experiments._verdict import Verdict
-from tcmlib.experiments.offline import _differences, _discussion
-from tcmlib.experiments.offline._grid import GRIDS, describe
-from tcmlib.experiments.offline._runs import Runs
-from tcmlib.experiments.offline._verdicts import judge
+from tcmlib.experiments._engine.cases import Parameters, own_dataset, with_parameters
+from tcmlib.experiments._engine.claims import Verdict
+from tcmlib.experiments._engine.names import chosen, gather
+from tcmlib.experiments._engine.output import read_selected
+from tcmlib.experiments._engine.ranking import Ranking
+from tcmlib.experiments._engine.runner import Runner
+from tcmlib.experiments._engine.study import Name, Study
+from tcmlib.experiments._engine.tables import Table
+from tcmlib.experiments._engine.units import Unit
+from tcmlib.experiments.offline import _tables, _units
+from tcmlib.experiments.offline._claims import Evidence, claim
+from tcmlib.experiments.offline._grid import GRIDS, choose, uncertain
+from tcmlib.experiments.offline._readings import Case, readings_of_table2
+from tcmlib.experiments.offline._tables import PAIR, Machines, Pair
+from tcmlib.measures import ALL_MEASURES
+from tcmlib.measures import MEASURES as REGISTERED
 
-_PAIR = ("dataset", "measure")
+MEASURES = ("knn", "nc", "ldc", "nb", "kp", "svm")
 
 
-class OfflineStudy:
-    """Six confidence machines on ten datasets, under repeated ten-fold cross-validation.
+@dataclass(eq=False)
+class OfflineStudy(Study):
+    """Six confidence machines on ten datasets, and yours, by repeated ten-fold cross-validation.
 
     Work is done when a method first needs it, and is cached on disk. Tables hold percentages, as
     the paper's do; p-values and :meth:`curves` are fractions.
 
     Parameters
     ----------
-    datasets, measures : str or list of str, optional
-        Narrow the study. A pair's numbers do not depend on which others are run.
+    datasets : str or list, optional
+        Names, and pairs ``(name, (X, y))``; by default the paper's ten. Yours may have any number
+        of classes, and are used as they are: standardise them if you want that.
+    measures : str or list, optional
+        Names, also "ridge"; pairs ``(name, measure)`` with a ``Measure`` or a function of
+        ``(X, y)``; and ``"file.py:name"``. By default the paper's six. A machine's numbers do not
+        depend on which others are run. Afterwards both attributes hold names, yours last.
     n_repeats : int, default=5
         Repeats of the cross-validation.
     seed : int, default=0
         Fixes the folds and τ.
     select : bool, default=False
-        Redo the grid search, instead of reading its outcome from the package.
+        Redo the paper's grid searches, instead of reading their outcome from the package.
     runner : Runner, optional
         Where the work is done. By default in this process.
-
-    Attributes
-    ----------
-    datasets, measures : tuple of str
-        What is run, in the paper's order.
+    grids : dict, optional
+        By a measure's name, the parameters or keywords to try, as ``GridSearchCV`` takes them.
+        The paper's rule chooses among them on each dataset. The paper's own are ``GRIDS``.
 
     Examples
     --------
-    >>> study = OfflineStudy("sonar", ["knn", "nc"], n_repeats=1)
-    >>> study.result("sonar", "knn").p.shape
-    (1, 208, 2)
+    >>> def from_centre(X, y):
+    ...     return np.linalg.norm(X - X.mean(axis=0), axis=1)
+    >>> study = OfflineStudy("heart", ["knn", ("mine", from_centre)], n_repeats=1)
+    >>> study.result("heart", "mine").p.shape
+    (1, 270, 2)
     >>> study.table1().beside_paper().columns.tolist()
     ['dataset', 'measure', 'deviation', 'deviation_paper']
     """
 
-    def __init__(
-        self,
-        datasets: str | Iterable[str] | None = None,
-        measures: str | Iterable[str] | None = None,
-        *,
-        n_repeats: int = 5,
-        seed: int = 0,
-        select: bool = False,
-        runner: Runner | None = None,
-    ) -> None:
-        self._runs = Runs(datasets, measures, n_repeats, seed, select, runner or Runner())
-        self.datasets, self.measures = self._runs.datasets, self._runs.measures
+    datasets: Any = None
+    measures: Any = None
+    _: KW_ONLY
+    n_repeats: int = 5
+    seed: int = 0
+    select: bool = False
+    runner: Runner | None = None
+    grids: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        self.datasets, self._own_datasets = gather(
+            "dataset", self.datasets or DATASETS, DATASETS, self._own_datasets, own_dataset
+        )
+        self.measures = self._settle(self.measures or list(REGISTERED), REGISTERED | ALL_MEASURES)
+        for dataset, measure in self._pairs():
+            if not self._is_papers(dataset, measure):
+                self._try_out(measure, dataset, self._data(dataset), self._grid(measure))
+
+    def _pairs(self, dataset: str | None = None, measure: str | None = None) -> list[Pair]:
+        datasets = chosen("dataset", dataset, self.datasets)
+        return list(product(datasets, chosen("measure", measure, self.measures)))
+
+    def _is_papers(self, dataset: str, measure: str) -> bool:
+        return dataset in DATASETS and measure in MEASURES and measure not in (self.grids or {})
+
+    def _grid(self, measure: str) -> list[Parameters]:
+        return self._candidates(measure, GRIDS.get(measure))
+
+    def _cross_validate(self, cases: Mapping[Name, Case], label: str) -> dict[Name, Machines]:
+        jobs = {
+            name: self._repeated(function, data, self.n_repeats, measure=measure)
+            for name, (data, measure, function) in cases.items()
+        }
+        machines = {}
+        for name, outputs in self._run(jobs, f"offline: {label}").items():
+            data, folds = cases[name].data, np.array([u.arguments["folds"] for u in jobs[name]])
+            kinds = np.stack([output["p"] for output in outputs]).transpose(3, 0, 1, 2)
+            both = (CrossValidatedP(data.y.copy(), data.classes, p.copy(), folds) for p in kinds)
+            machines[name] = Machines(*both)
+        return machines
+
+    def _case(self, dataset: str, measure: str, parameters: Parameters) -> Case:
+        return Case(self._data(dataset), with_parameters(self._measure(measure), parameters))
+
+    def _selection(self, pairs: Iterable[Pair]) -> dict[Pair, dict[str, Any]]:
+        """For each pair that is tuned, the chosen parameters and the grid's scores."""
+        grids = {pair: grid for pair in pairs if (grid := self._grid(pair[1]))}
+        cases = {
+            (pair, place): self._case(*pair, parameters)
+            for pair, grid in grids.items()
+            for place, parameters in enumerate(grid)
+            if self.select or not self._is_papers(*pair)
+        }
+        done = self._cross_validate(cases, "grid search")
+        return {
+            pair: choose(grid, [done[pair, place].randomized for place in range(len(grid))])
+            if (pair, 0) in done
+            else read_selected("offline")[pair[0]][pair[1]]
+            for pair, grid in grids.items()
+        }
+
+    def _cases(self, pairs: list[Pair], **changes: Any) -> dict[Pair, Case]:
+        """Each pair with its selected parameters, or with some of them changed."""
+        tuned = {pair: found["parameters"] for pair, found in self._selection(pairs).items()}
+        return {pair: self._case(*pair, tuned.get(pair, {}) | changes) for pair in pairs}
+
+    def _machines(self, dataset: str | None = None) -> dict[Pair, Machines]:
+        return self._cross_validate(self._cases(self._pairs(dataset)), "machines")
+
+    def _perceptrons(self, order: str) -> dict[Pair, Machines]:
+        pairs = [pair for pair in self._pairs() if pair[1] == "kp"]
+        return self._cross_validate(self._cases(pairs, order=order), "perceptron order")
+
+    def _classifier_errors(self) -> dict[Pair, float]:
+        """On the first repeat's folds. The ordinary perceptron takes two classes only."""
+        jobs = {
+            pair: self._repeated(_units.classifier_pass, data, 1, name=pair[1], measure=measure)
+            for pair, (data, measure, _) in self._cases(self._pairs()).items()
+            if pair[1] in MEASURES and (pair[1] != "kp" or len(data.classes) == 2)
+        }
+        done = self._run(jobs, "offline: ordinary classifiers")
+        return {pair: float(output["error"]) for pair, [output] in done.items()}
+
+    @property
+    def _example(self) -> str:
+        """The dataset for what is shown on one only: the paper's, if the study has it."""
+        return "ionosphere" if "ionosphere" in self.datasets else self.datasets[0]
+
+    def parameters(self, dataset: str, measure: str) -> Parameters:
+        """What the paper's rule chooses from a measure's grid; nothing, if it has no grid."""
+        found = self._selection(self._pairs(dataset, measure))
+        return dict(found[dataset, measure]["parameters"]) if found else {}
 
     def result(
         self, dataset: str, measure: str, *, randomized: bool = True, **parameters: Any
     ) -> CrossValidatedP:
         """One machine's p-values. Keywords replace the measure's selected parameters."""
-        case = self._runs.case(dataset, measure, **parameters)
-        machines = self._runs.cross_validate({measure: case}, measure)[measure]
-        return machines.randomized if randomized else machines.non_randomized
+        cases = self._cases(self._pairs(dataset, measure), **parameters)
+        both = self._cross_validate(cases, measure)[dataset, measure]
+        return both.randomized if randomized else both.non_randomized
 
     def online(self, dataset: str = "ionosphere") -> dict[str, Floats]:
         """For each measure, the true label's p-value at each step of one shuffled on-line pass."""
-        return self._runs.online(dataset)
+        jobs = {}
+        for (_, name), (data, measure, _) in self._cases(self._pairs(dataset)).items():
+            # Each measure meets the rows in an order of its own, so the passes are independent.
+            place = MEASURES.index(name) if name in MEASURES else crc32(name.encode())
+            seed = repeat_seed(self.seed, place)
+            jobs[name] = [Unit(_units.online_pass, data=data, seed=seed, measure=measure)]
+        return {name: own["p"] for name, [own] in self._run(jobs, "offline: on-line").items()}
 
     def curves(self) -> pd.DataFrame:
         """Fig. 1 for every pair: the shares of each kind of set at ε = 0, 0.01, … 0.5."""
-        curves = {pair: both.randomized.summary() for pair, both in self._runs.machines.items()}
-        return pd.concat(curves, names=_PAIR).drop(columns="mean_size").reset_index()
+        curves = {pair: both.randomized.summary() for pair, both in self._machines().items()}
+        return pd.concat(curves, names=PAIR).drop(columns="mean_size").reset_index()
 
     def table1(self) -> Table:
         """Table 1: the mean distance between the error rate and ε."""
-        rows = [
-            (*pair, 100 * both.randomized.deviation()) for pair, both in self._runs.machines.items()
-        ]
-        return Table(
-            "offline_table1",
-            "Table 1. Mean distance between the error rate and ε, in percentage points",
-            pd.DataFrame(rows, columns=[*_PAIR, "deviation"]),
-            keys=_PAIR,
-            across=("measure",),
-            tolerance=0.5,
-        )
+        return _tables.table1(self._machines())
 
     def table2(self, dataset: str = "ionosphere") -> Table:
         """Table 2: wrong, certain and empty sets. The paper gives it for ionosphere alone."""
-        chosen("dataset", dataset, self.datasets)
-        parts = {}
-        for measure in self.measures:
-            result = self._runs.machines[dataset, measure].randomized
-            shares = 100 * result.by_fold(_discussion.TABLE_LEVELS)[["error", "certain", "empty"]]
-            parts[measure] = shares.groupby("significance").agg(["mean", "std"])[::-1]
-        frame = pd.concat(parts, names=["measure", "epsilon"])
-        frame.columns = ["_".join(names) for names in frame.columns]
-        return Table(
-            "offline_table2" if dataset == "ionosphere" else f"offline_table2_{dataset}",
-            f"Table 2. Percentages on {dataset}: mean and standard deviation over the test folds",
-            frame.reset_index(),
-            keys=("measure", "epsilon"),
-            tolerance=3,
-        )
+        return _tables.table2(dataset, self._machines(dataset))
 
     def selected(self) -> Table:
         """The outcome of the model selection, which the paper does not print."""
-        rows = [
-            (*pair, describe(self._runs.parameters(*pair)))
-            for pair in self._runs.pairs
-            if pair[1] in GRIDS
-        ]
-        return Table(
-            "offline_parameters",
-            "The parameters that give the fewest uncertain sets for ε up to 0.2",
-            pd.DataFrame(rows, columns=[*_PAIR, "parameters"]),
-            keys=_PAIR,
-            across=("measure",),
-        )
+        return _tables.parameters(self._selection(self._pairs()), self.grids or {})
 
     def conservative(self) -> Table:
         """How far below ε the non-randomised and the forced machines err."""
-        title = "Error rate less ε, in points: its mean and maximum over ε = 0, 0.01, … 0.5"
-        return Table("offline_conservative", title, _discussion.conservative(self._runs), _PAIR)
+        return _tables.conservative(self._machines())
 
     def empty_sets(self) -> Table:
         """The levels at which uncertain sets end and empty sets start."""
-        title = (
-            "The ordinary classifier's error rate, and the ε at which uncertain sets fall below 1% "
-            "and empty sets rise above 1%, all as percentages"
-        )
-        return Table("offline_empty_sets", title, _discussion.empty_sets(self._runs), _PAIR, (), 1)
+        return _tables.empty_sets(self._machines(), self._classifier_errors())
 
     def online_errors(self, dataset: str = "ionosphere") -> Table:
-        """On-line beside off-line errors."""
-        title = f"Percentage of errors on {dataset}, off-line and in one on-line pass"
-        frame = _discussion.online_errors(self._runs, dataset)
-        return Table("offline_online", title, frame, ("measure", "epsilon"))
+        """On-line beside off-line errors, and the standard error that the theorem gives."""
+        return _tables.online(dataset, self._machines(dataset), self.online(dataset))
 
     def perceptron_order(self) -> Table:
         """The perceptron with the new row last, beside the one that is blind to order."""
-        title = "The perceptron's deviation in points: all repeats pooled, and the average repeat"
-        frame = _discussion.perceptron_order(self._runs)
-        return Table("offline_perceptron_order", title, frame, ("dataset", "order"), ("order",))
+        return _tables.perceptron_order(
+            {way: self._perceptrons(way) for way in ("canonical", "given")}
+        )
 
     def centroid_variants(self) -> Table:
         """Table 1's centroid column again, with class means that leave the new row out."""
-        title = "The centroid's deviation, with the new row in the class means and without it"
-        frame = _differences.centroid_deviations(self._runs)
-        return Table("offline_centroid_variants", title, frame, ("dataset",))
+        cases = self._cases([pair for pair in self._pairs(measure="nc") if pair[0] in DATASETS])
+        fixed = {
+            pair: Case(case.data, None, _units.fixed_centroid_pass) for pair, case in cases.items()
+        }
+        return _tables.centroid_variants(
+            *(self._cross_validate(c, "centroids") for c in (cases, fixed))
+        )
 
     def table2_variants(self) -> Table:
         """Table 2's certain predictions under other readings of the paper."""
-        title = "Percentage of certain sets on ionosphere by ε, and the mean gap from the paper's"
-        frame = _differences.variants_of_table2(self._runs)
-        return Table("offline_table2_variants", title, frame, ("measure", "variant"), decimals=1)
+        pairs = [pair for pair in self._pairs("ionosphere") if pair[1] in MEASURES]
+        cases = {
+            (measure, name): case
+            for (_, measure), ours in self._cases(pairs).items()
+            for name, case in readings_of_table2(measure, ours).items()
+        }
+        return _tables.table2_variants(self._cross_validate(cases, "variants"))
+
+    def ranking(self) -> Ranking:
+        """Rank the measures by what they are tuned for: few uncertain sets for ε up to 0.2."""
+        shares = {
+            pair: uncertain(both.randomized).mean() for pair, both in self._machines().items()
+        }
+        scores = pd.Series(shares).unstack().loc[list(self.datasets), list(self.measures)]
+        quantity = "Percentage of uncertain sets, averaged over ε = 0, 0.01, … 0.2"
+        return Ranking(scores, quantity, lower_is_better=True, name="offline_ranks")
 
     def verdicts(self) -> list[Verdict]:
-        """A verdict on each of the paper's claims."""
-        return judge(self._runs)
+        """A verdict on each of the paper's claims, from its own datasets, measures and grids."""
+        datasets = [name for name in self.datasets if name in DATASETS]
+        measures = [name for name in self.measures if name in MEASURES]
+        if not (datasets and measures):
+            return claim.judge(None)
+        paper = self.vary(datasets=datasets, measures=measures, grids=None)
+        found = Evidence(
+            paper._machines(),
+            paper._perceptrons("given"),
+            paper._classifier_errors(),
+            paper._selection(paper._pairs()),
+            "this run's grid search" if self.select else "the grid search that ships (seed 0)",
+            paper.online(paper._example),
+            paper._example,
+        )
+        return claim.judge(found, [found.repeat(index) for index in range(self.n_repeats)])

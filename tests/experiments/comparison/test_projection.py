@@ -10,6 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from tcmlib import TCMClassifier
 from tcmlib.datasets import load_dataset
+from tcmlib.experiments._engine.cases import Dataset
 from tcmlib.experiments.comparison._projection import merge_ties
 from tcmlib.experiments.comparison._transductive import transductive_p
 from tcmlib.experiments.comparison._units import project_all
@@ -33,7 +34,7 @@ def assert_shortcut_agrees(measure, X, y, X_new, by_class=False):
 def test_the_projection_is_scikit_learns(name):
     X, y = load_dataset(name, return_X_y=True)
     theirs = LinearDiscriminantAnalysis().fit_transform(X, y)[:, 0]
-    ours = project_all(X, y)["positions"]
+    ours = project_all(Dataset(X, y))["rows"][:, 0]
     np.testing.assert_allclose(ours, theirs * (ours @ theirs) / (theirs @ theirs), atol=1e-7)
     assert ours[y == 1].mean() > ours[y == 0].mean()
 

@@ -11,9 +11,9 @@ from sklearn.datasets import make_classification
 from sklearn.utils import Bunch
 
 from tcmlib.datasets._catalogue import CATALOGUE, FullSet
-from tcmlib.experiments import Runner, published_table, reproduce
-from tcmlib.experiments._report import Request
-from tcmlib.experiments.comparison import ComparisonStudy, report
+from tcmlib.experiments import published_table, reproduce
+from tcmlib.experiments.comparison import ComparisonStudy
+from tcmlib.experiments.comparison._report import plan
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,7 @@ def test_a_training_part_is_marked_and_nothing_is_fetched(downloads):
 
 
 def test_gina_alone_without_a_download(downloads):
-    found = report(Request(("gina",), ("knn", "nb")), Runner())
+    found = plan(["gina"], ["knn", "nb"], {}, None, False)()
     assert all("Needs a download" in table.to_markdown() for table in found.tables)
     assert {verdict.outcome for verdict in found.verdicts} == {"not tested"}
     assert downloads == []
@@ -89,7 +89,7 @@ def test_downloaded_sets_join_in_and_stay(downloads, tmp_path):
 
 
 def test_naive_bayes_alone_tests_only_its_own_claim(downloads):
-    found = report(Request(("gina",), ("nb",), download=True, protocol="transductive"), Runner())
+    found = plan(["gina"], ["nb"], {}, None, False, download=True, protocol="transductive")()
     assert [table.name for table in found.tables] == ["comparison_naive_bayes"]
     assert [v.name for v in found.verdicts if v.outcome != "not tested"] == ["naive_bayes"]
 

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from tcmlib import ROCIsometricsClassifier, TCMClassifier, metrics
 from tcmlib.experiments import Runner, draw_folds
-from tcmlib.experiments._selected import read_selected
+from tcmlib.experiments._engine.output import read_selected
 from tcmlib.experiments.comparison import DATASETS, ComparisonStudy, _tally, _units
 from tcmlib.measures import KNNMeasure
 from tcmlib.roc import KNNScorer
@@ -60,7 +60,7 @@ def test_a_fold_agrees_with_the_public_classifiers(sonar, protocol):
         low, high = tcm.fit(line[~test], y[~test]).predict_p_bounds(line[test])
         sets = study.sets("sonar", method)[1, test, :, 0]
         assert sets[low > 0.1].all() and not sets[high <= 0.1].any()
-    roc = ROCIsometricsClassifier(KNNScorer(k), 0.95).fit(line[~test], y[~test])
+    roc = ROCIsometricsClassifier(KNNScorer(k, count_copies=False), 0.95).fit(line[~test], y[~test])
     chances = roc.rule_.prediction_chances(roc.predict_scores(line[test]))
     sets = study.sets("sonar", "roc")[1, test, :, 1]
     alone = sets & ~sets[:, ::-1]
@@ -106,11 +106,13 @@ def test_overlap_by_comparing_every_pair(seed, n_places, tcm_share, roc_share):
     gaps = np.abs(positions[:, None] - positions)
     near = gaps <= np.sort(gaps)[:, [10]]
     fewer, more = (tcm, roc) if tcm.sum() <= roc.sum() else (roc, tcm)
-    y = np.arange(60) % 2
-    counts = _tally.count_overlaps(positions, y, [tcm[:, None]], [roc[:, None]])
-    assert counts["rows"] == fewer.sum()
-    assert counts["identical"] == (tcm & roc).sum()
-    assert counts["approximate"] == (near & near.T)[fewer][:, more].any(axis=1).sum()
+    found = _tally.overlaps(
+        positions, np.arange(60) % 2 == 1, tcm[None, :, None], roc[None, :, None]
+    )
+    counts = np.nan_to_num([found[name][0] * fewer.sum() for name in ("identical", "approximate")])
+    assert found["rows"] == fewer.sum()
+    expected = [(tcm & roc).sum(), (near & near.T)[fewer][:, more].any(axis=1).sum()]
+    assert counts == pytest.approx(expected)
 
 
 def test_only_the_fit_on_the_training_fold_breaks_the_tcm(sonar):
@@ -150,6 +152,7 @@ def test_the_figures(sonar):
         ({"n_repeats": 0}, "n_repeats"),
         ({"seed": -1}, "seed"),
         ({"n_neighbors": 0}, "n_neighbors"),
+        ({"n_neighbors": {"sonnar": 3}}, "Unknown dataset in n_neighbors"),
     ],
 )
 def test_bad_settings(settings, message):

@@ -3,15 +3,16 @@
 import warnings
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from tcmlib._core.extras import require_extra
 from tcmlib._io.cache import cache_folder
-from tcmlib.experiments._store import Store
-from tcmlib.experiments._unit import Arrays, Unit, compute
+from tcmlib.experiments._engine.fingerprint import Fingerprint
+from tcmlib.experiments._engine.store import Store
+from tcmlib.experiments._engine.units import Arrays, Unit, compute
 
 Name = TypeVar("Name", bound=Hashable)
 
@@ -29,7 +30,8 @@ class Runner:
         tcmlib installed, and no shared disk.
     cache : bool, default=True
         Keep each finished unit, and reuse those kept, in the folder that ``TCMLIB_CACHE`` names
-        or else in the user's cache folder.
+        or else in the user's cache folder. Work is not kept if your measure reads a file, or uses
+        a library other than NumPy, SciPy, pandas and scikit-learn: an edit there could not be seen.
     progress : bool, default=False
         Show progress bars on standard error.
 
@@ -52,28 +54,36 @@ class Runner:
         if self.scheduler is not None:
             require_extra("dask", "distributed")
 
-    def run(self, units: Mapping[Name, Unit], description: str = "") -> dict[Name, Arrays]:
-        """Get each unit's result under its name. Units start in the order given."""
-        array_digests: dict[int, str] = {}
-        keys = {name: unit.key(array_digests) for name, unit in units.items()}
-        distinct = {keys[name]: unit for name, unit in units.items()}
+    def run(
+        self, units: Mapping[Name, Unit], description: str = "", memory: Any = None
+    ) -> dict[Name, Arrays]:
+        """Get each unit's result under its name. Units start in the order given.
+
+        ``memory`` is a dict that keeps the results between calls.
+        """
+        known: dict[int, Fingerprint] = {}
+        keys = {name: unit.key(known) for name, unit in units.items()}
+        done = {} if memory is None else memory
+        new = {keys[name]: unit for name, unit in units.items() if keys[name] not in done}
         store = Store(cache_folder()) if self.cache else None
-        done = {key: found for key in distinct if store and (found := store.load(key)) is not None}
-        waiting = {key: unit for key, unit in distinct.items() if key not in done}
-        self.n_reused += len(done)
+        for key, unit in new.items():
+            if store and unit.sure and (found := store.load(key)) is not None:
+                done[key] = found
+                self.n_reused += 1
+        waiting = {key: unit for key, unit in new.items() if key not in done}
         with tqdm(
             desc=description,
-            total=len(distinct),
-            initial=len(done),
+            total=len(new),
+            initial=len(new) - len(waiting),
             unit="unit",
-            disable=not (self.progress and distinct),
+            disable=not (self.progress and new),
         ) as bar:
             for key, result in self._compute(waiting) if waiting else ():
                 done[key] = result
                 self.n_computed += 1
                 bar.update()
                 try:
-                    if store:
+                    if store and waiting[key].sure:
                         store.save(key, result)
                 except OSError as error:
                     warnings.warn(
@@ -86,7 +96,7 @@ class Runner:
 
     def _compute(self, units: dict[str, Unit]) -> Iterator[tuple[str, Arrays]]:
         if self.scheduler is not None:
-            from tcmlib.experiments._dask import compute_on_cluster
+            from tcmlib.experiments._engine.cluster import compute_on_cluster
 
             return compute_on_cluster(units, self.scheduler)
         # One unit a batch, so that each is saved as soon as it is finished. Memory maps are off

@@ -8,7 +8,7 @@ from itertools import islice
 import dask
 from distributed import Client, KilledWorker, as_completed
 
-from tcmlib.experiments._unit import Arrays, Unit, compute
+from tcmlib.experiments._engine.units import Arrays, Unit, compute
 
 _UNITS_AHEAD = 4  # for each worker thread: enough to keep it busy, few enough to bound memory
 

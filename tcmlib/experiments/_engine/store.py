@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tcmlib._io.files import write_file
-from tcmlib.experiments._unit import Arrays
+from tcmlib.experiments._engine.units import Arrays
 
 FORMAT_VERSION = 1
 _CHECKSUM_BYTES = hashlib.sha256().digest_size

@@ -1,0 +1,1 @@
+"""What both studies run on: cases, units of work, the runner, tables and claims."""

@@ -1,0 +1,135 @@
+"""A claim of a paper, the rule that decides it, and the verdict."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+Outcome = Literal["holds", "holds in part", "does not hold", "not tested"]
+
+_SHARE_RULE = "It holds if at least 90% of cases pass, and in part if at least half do."
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A claim of a paper, and what the rerun says of it.
+
+    Attributes
+    ----------
+    paper : {"offline", "comparison"}
+        Whose claim it is.
+    name : str
+        A short identifier, unique within the paper.
+    section : str
+        Where the paper makes the claim.
+    claim, rule : str
+        The claim in our words, and the rule that decides it.
+    outcome : {"holds", "holds in part", "does not hold", "not tested"}
+        The last is for a narrowed run that leaves out every case.
+    evidence : str
+        The figures that the rule was applied to.
+    spread : str
+        How they vary between repeats. Repeats share their rows, so this shows the luck of the
+        folds and of τ, and not that of the sample.
+    """
+
+    paper: str
+    name: str
+    section: str
+    claim: str
+    rule: str
+    outcome: Outcome
+    evidence: str
+    spread: str
+
+
+def verdict_table(verdicts: Iterable[Verdict]) -> pd.DataFrame:
+    """Lay verdicts out as a table, with a column for each attribute of :class:`Verdict`."""
+    columns = [field.name for field in fields(Verdict)]
+    return pd.DataFrame([asdict(verdict) for verdict in verdicts], columns=columns)
+
+
+def outcome_of(passed: ArrayLike) -> Outcome:
+    """The usual rule, on one boolean a case."""
+    share = np.mean(np.asarray(passed, dtype=bool))
+    return "holds" if share >= 0.9 else "holds in part" if share >= 0.5 else "does not hold"
+
+
+class Cases(NamedTuple):
+    """What a rule finds: one boolean a case, and whatever it words or decides for itself."""
+
+    passed: pd.Series
+    evidence: str = ""
+    mean: float | None = None
+    spread: str = ""
+    outcome: Outcome | None = None
+
+    def decide(self) -> Outcome:
+        return (self.outcome or outcome_of(self.passed)) if len(self.passed) else "not tested"
+
+
+Rule = Callable[[Any], Cases]
+
+
+class Claims:
+    """A paper's claims. A rule's name is its claim's, and its docstring states it to the reader.
+
+    ``phrases`` are what the docstrings share, by their names in braces.
+    """
+
+    def __init__(self, paper: str, **phrases: Any) -> None:
+        self.paper, self.phrases = paper, phrases
+        self.rules: dict[Rule, tuple[str, str]] = {}
+
+    def __call__(self, claim: str, section: str) -> Callable[[Rule], Rule]:
+        """Decorate the rule for a claim."""
+
+        def add(rule: Rule) -> Rule:
+            self.rules[rule] = claim, section
+            return rule
+
+        return add
+
+    def judge(self, pooled: Any, repeats: Sequence[Any] = ()) -> list[Verdict]:
+        """Apply each rule to the evidence, or None; and to each repeat alone for the spread."""
+        verdicts = []
+        for rule, (claim, section) in self.rules.items():
+            cases = Cases(pd.Series()) if pooled is None else rule(pooled)
+            stated = " ".join((rule.__doc__ or "").split()).format(**self.phrases)
+            stated += "" if "holds if" in stated else f" {_SHARE_RULE}"
+            found = ["This run has no case that bears on it.", "None."]
+            if len(cases.passed):
+                spread = cases.spread or _spread([rule(one) for one in repeats])
+                found = [cases.evidence or count_passes(cases.passed), spread]
+            verdicts.append(
+                Verdict(self.paper, rule.__name__, section, claim, stated, cases.decide(), *found)
+            )
+        return verdicts
+
+
+def listing(cases: pd.Index) -> str:
+    """Name cases, with the presets of each dataset together."""
+    presets: dict[str, list[str]] = {}
+    for parts in (key if isinstance(key, tuple) else (key,) for key in cases):
+        name = " ".join(part for part in parts if isinstance(part, str))
+        presets.setdefault(name, []).extend(f"{100 * p:g}" for p in parts if isinstance(p, float))
+    return "; ".join(f"{name} at {', '.join(at)}" if at else name for name, at in presets.items())
+
+
+def count_passes(passed: pd.Series) -> str:
+    """The count of passes, and the names of the other cases."""
+    others = listing(passed.index[~passed.to_numpy(dtype=bool)])
+    return f"{passed.sum()} of {len(passed)} cases pass." + (f" Not: {others}." if others else "")
+
+
+def _spread(repeats: list[Cases]) -> str:
+    if means := [cases.mean for cases in repeats if cases.mean is not None]:
+        return f"Judged one repeat at a time, the mean is {min(means):z.2f} to {max(means):z.2f}."
+    counts = [int(cases.passed.sum()) for cases in repeats]
+    outcomes = pd.Series([cases.decide() for cases in repeats]).value_counts()
+    tally = ", ".join(f"“{outcome}” in {count}" for outcome, count in outcomes.items())
+    span = f"{min(counts)} to {max(counts)}" if min(counts) < max(counts) else counts[0]
+    return f"In a single repeat {span} cases pass: {tally} of {len(repeats)} repeats."

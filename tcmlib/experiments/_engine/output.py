@@ -1,0 +1,124 @@
+"""What ``reproduce`` asks of a study, what the study hands back, and the files made of that."""
+
+import json
+import platform
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from tcmlib import __version__
+from tcmlib._io.files import write_file, write_files
+from tcmlib._io.tables import csv_text
+from tcmlib.experiments._engine.claims import Verdict, verdict_table
+from tcmlib.experiments._engine.runner import Runner
+from tcmlib.experiments._engine.tables import Table, as_markdown
+from tcmlib.experiments._engine.units import numerical_versions
+
+FORMAT_VERSION = 1
+
+_LATEX_PREAMBLE = r"""\documentclass{article}
+\usepackage[a4paper,landscape,margin=1cm,includefoot]{geometry}
+\usepackage{booktabs,longtable}
+\setlength{\LTcapwidth}{\textwidth}
+\setlength{\tabcolsep}{3pt}
+\begin{document}
+\scriptsize
+"""
+
+
+class Report(NamedTuple):
+    """All that a study has to write. Tables and figures have names that start with its paper's."""
+
+    tables: list[Table]
+    figures: dict[str, Callable[[], Any]]  # Drawn when written, perhaps in another process.
+    verdicts: list[Verdict]
+    settings: dict[str, Any]  # For the manifest.
+    selected: dict[str, Any] | None  # For selected.json, when the selection was redone.
+
+
+@cache
+def read_selected(paper: str) -> dict[str, Any]:
+    """The outcome of a paper's model selection, as it ships beside its study."""
+    path = Path(__file__).parents[1] / paper / "selected.json"
+    content = json.loads(path.read_bytes())
+    if content["format_version"] != FORMAT_VERSION:
+        raise ValueError(f"{path} has format {content['format_version']}, not {FORMAT_VERSION}.")
+    return content["selected"]
+
+
+def _json(**content: Any) -> str:
+    return json.dumps({"format_version": FORMAT_VERSION, **content}, indent=1, default=str) + "\n"
+
+
+def _save_figure(draw: Callable[[], Any], stem: Path) -> None:
+    import matplotlib.pyplot as plt
+
+    figure = draw()
+    figure.savefig(f"{stem}.png", dpi=130)
+    # The layout is settled, and working it out again would take as long as the drawing.
+    figure.set_layout_engine("none")
+    # With no date in it, a rerun gives the same file.
+    figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+    plt.close(figure)
+
+
+def _verdicts_as_markdown(verdicts: list[Verdict]) -> str:
+    sections = [
+        f"## {verdict.claim}\n\n"
+        f"**{verdict.outcome.capitalize()}** ({verdict.paper} paper, {verdict.section}).\n\n"
+        f"- Rule: {verdict.rule}\n- Evidence: {verdict.evidence}\n- Spread: {verdict.spread}\n"
+        for verdict in verdicts
+    ]
+    return "\n".join(["# Verdicts on the papers' claims\n", *sections])
+
+
+def _text_files(tables: list[Table], verdicts: list[Verdict]) -> dict[str, str]:
+    files = {}
+    for table in tables:
+        files[f"{table.name}.csv"] = table.to_csv()
+        files[f"tables/{table.name}.md"] = table.to_markdown()
+        files[f"tables/{table.name}.tex"] = table.to_latex()
+    files["tables.md"] = "\n".join(f"## {as_markdown(t.name)}\n\n{t.to_markdown()}" for t in tables)
+    inputs = "".join(f"\\input{{tables/{table.name}}}\n" for table in tables)
+    files["tables.tex"] = _LATEX_PREAMBLE + inputs + "\\end{document}\n"
+    files["verdicts.csv"] = csv_text(verdict_table(verdicts))
+    files["verdicts.md"] = _verdicts_as_markdown(verdicts)
+    return files
+
+
+def write_reports(
+    out: Path, reports: Mapping[str, Report], settings: dict[str, Any], runner: Runner
+) -> list[Path]:
+    """Write every file, the manifest last, and list them."""
+    tables = [table for report in reports.values() for table in report.tables if len(table.frame)]
+    verdicts = [verdict for report in reports.values() for verdict in report.verdicts]
+    figures = {name: draw for report in reports.values() for name, draw in report.figures.items()}
+    texts = _text_files(tables, verdicts)
+    for paper, report in reports.items():
+        if report.selected is not None:
+            command = f"tcmlib reproduce --paper {paper} --select --seed {settings['seed']}"
+            texts[f"{paper}_selected.json"] = _json(generated_by=command, selected=report.selected)
+    # An earlier run's manifest must not describe files that this run has begun to replace.
+    (out / "manifest.json").unlink(missing_ok=True)
+    write_files(out, {name: text.encode() for name, text in texts.items()})
+
+    (out / "figures").mkdir(exist_ok=True)
+    saved = Parallel(runner.n_jobs, return_as="generator_unordered")(
+        delayed(_save_figure)(draw, out.resolve() / "figures" / name)
+        for name, draw in figures.items()
+    )
+    list(tqdm(saved, "figures", len(figures), unit="figure", disable=not runner.progress))
+    names = [*texts, *(f"figures/{name}.{end}" for name in figures for end in ("png", "pdf"))]
+
+    versions = {"tcmlib": __version__, "python": platform.python_version()}
+    manifest = _json(
+        versions=versions | numerical_versions() | {"matplotlib": version("matplotlib")},
+        papers={paper: settings | report.settings for paper, report in reports.items()},
+        files=sorted(names),
+    )
+    return [*(out / name for name in names), write_file(out / "manifest.json", manifest.encode())]

@@ -1,0 +1,91 @@
+"""A unit of work: one call whose result depends on its arguments and its code alone."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib.metadata import version
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
+
+from tcmlib._io.cache import source_digest
+from tcmlib.experiments._engine.cases import Dataset
+from tcmlib.experiments._engine.fingerprint import Fingerprint
+
+Arrays = dict[str, NDArray[Any]]
+
+# All that a unit runs. An edit to tables, figures or claims voids no result.
+NUMERICAL_CODE = (
+    "*.py",
+    "_core/*.py",
+    "measures/**/*.py",
+    "roc/*.py",
+    "experiments/_engine/cases.py",
+    "experiments/*/_units.py",
+    "experiments/comparison/_projection.py",
+    "experiments/comparison/_transductive.py",
+)
+code_digest = cache(lambda: source_digest(*NUMERICAL_CODE))
+_thread_pools = cache(ThreadpoolController)
+
+
+@cache
+def numerical_versions() -> dict[str, str]:
+    """The versions of the libraries that do the arithmetic."""
+    return {name: version(name) for name in ("numba", "numpy", "pandas", "scikit-learn", "scipy")}
+
+
+class Unit:
+    """One of tcmlib's functions, and its keyword arguments, which may be a user's code and data.
+
+    The function returns a dict of numbers and arrays. It is handed its data, and reads no file,
+    so that it can run on a worker that shares no disk.
+    """
+
+    def __init__(self, function: Callable[..., Mapping[str, Any]], /, **arguments: Any) -> None:
+        self.function, self.arguments, self.code = function, arguments, code_digest()
+        self.sure = True
+        self._modules: set[ModuleType] = set()
+
+    def key(self, known: dict[int, Fingerprint]) -> str:
+        """Hash the data, parameters and code. ``known`` spares hashing an argument twice."""
+        digests = {}
+        for name, value in sorted(self.arguments.items()):
+            if id(value) not in known:
+                known[id(value)] = Fingerprint(value.digest if type(value) is Dataset else value)
+            digests[name] = known[id(value)].digest
+            self.sure &= known[id(value)].sure
+            self._modules |= known[id(value)].modules
+        identity = [self.function.__qualname__, self.code, numerical_versions(), digests]
+        return hashlib.sha256(repr(identity).encode()).hexdigest()
+
+    def __getstate__(self) -> bytes:
+        # The user's code travels as it was hashed. A worker may lack its file, or hold an old one.
+        for module in self._modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return cloudpickle.dumps((self.function, self.arguments, self.code))
+        finally:
+            for module in self._modules:
+                cloudpickle.unregister_pickle_by_value(module)
+
+    def __setstate__(self, state: bytes) -> None:
+        self.function, self.arguments, self.code = cloudpickle.loads(state)
+        self._modules = set()
+
+
+def compute(key: str, unit: Unit) -> tuple[str, Arrays]:
+    """Do the work, wherever this runs."""
+    if code_digest() != unit.code:
+        raise ValueError(
+            "A worker has different tcmlib code from this process. "
+            "Install the same version on every worker, and restart them."
+        )
+    # The order of a sum, and so its last bits, depends on the number of threads.
+    with _thread_pools().limit(limits=1):
+        result = unit.function(**unit.arguments)
+    return key, {name: np.asarray(value) for name, value in result.items()}

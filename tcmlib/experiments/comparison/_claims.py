@@ -1,0 +1,203 @@
+"""The comparison paper's claims, each with the rule that decides it."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.stats import spearmanr
+
+from tcmlib.datasets import CHALLENGE_DATASETS
+from tcmlib.experiments._engine.claims import Cases, Claims, Outcome
+from tcmlib.experiments._engine.tables import published_table
+
+_UNBALANCED = 0.4
+_PHRASES = {
+    "case": "A case is a dataset and preset that the paper reports.",
+    "within": "at most two binomial standard errors below the preset, counting each row once "
+    "however many repeats it is in",
+}
+
+claim = Claims("comparison", **_PHRASES)
+bayes_claim = Claims("comparison", **_PHRASES)
+
+
+@cache
+def _printed() -> pd.DataFrame:
+    paper = published_table("comparison_table2").dropna()
+    return paper[["dataset", "method"]].assign(preset=paper["preset"] / 100)
+
+
+def _reported(results: pd.DataFrame) -> pd.DataFrame:
+    """The cases for which the paper prints a value, indexed by dataset, method and preset."""
+    return results.merge(_printed()).set_index(["dataset", "method", "preset"], drop=False)
+
+
+class Evidence:
+    """The results of one repeat, or of all pooled."""
+
+    def __init__(self, results: pd.DataFrame, overlap: pd.DataFrame | None = None) -> None:
+        tcm = results[results["method"] == "tcm"].groupby("dataset").first()
+        share = results["dataset"].map(tcm["positive_rows"] / tcm["rows"])
+        self.everything = results.assign(share=share, minority=np.minimum(share, 1 - share))
+        self.cases = cases = _reported(self.everything)
+        self.tcm, self.roc = (cases[cases["method"] == m].droplevel(1) for m in ("tcm", "roc"))
+        self.paired = self.tcm.align(self.roc, join="inner", axis=0)
+        if overlap is not None:
+            self.overlap = _reported(overlap.assign(method="roc")).droplevel("method")
+
+
+def _small(cases: pd.DataFrame) -> pd.DataFrame:
+    return cases[~cases["dataset"].isin(CHALLENGE_DATASETS)]
+
+
+def _meets(cases: pd.DataFrame, rate: str = "performance", rows: str = "judged_rows") -> pd.Series:
+    preset = cases["preset"]
+    return cases[rate] >= preset - 2 * np.sqrt(preset * (1 - preset) / cases[rows])
+
+
+@claim("TCM-kNN delivers its preset performance.", "section 5.3, Table 2")
+def tcm_preset(found: Evidence) -> Cases:
+    """{case} It passes if the performance is {within}."""
+    return Cases(_meets(found.tcm))
+
+
+@claim("ROC-kNN delivers its preset performance.", "section 5.3, Table 2")
+def roc_preset(found: Evidence) -> Cases:
+    """{case} It passes if the accuracy among classified rows is {within}."""
+    return Cases(_meets(found.roc))
+
+
+@claim("ROC-kNN does so even on small datasets.", "section 5.3, Table 2")
+def roc_small_data(found: Evidence) -> Cases:
+    """{case} Only the UCI sets count. It passes if the accuracy is {within}."""
+    return Cases(_meets(_small(found.roc)))
+
+
+@claim("ROC-kNN delivers the preset on each class.", "section 5.3, Table 3")
+def roc_each_class(found: Evidence) -> Cases:
+    """{case} It passes if the precision of each class that is ever predicted is {within}."""
+    roc = found.roc
+    negative, positive = (
+        _meets(roc, side, f"{side}_rows") | roc[side].isna() for side in ("negative", "positive")
+    )
+    return Cases(negative & positive)
+
+
+@claim(
+    "On unbalanced data, TCM-kNN hides errors on the small class behind the large one.",
+    "section 5.3, Table 3",
+)
+def tcm_imbalance(found: Evidence) -> Cases:
+    """{case} Only sets with a class under 40% count, less ionosphere, which the paper excepts. It
+    passes if the large class leads by more than two standard errors."""
+    tcm = found.tcm[(found.tcm["minority"] < _UNBALANCED) & (found.tcm["dataset"] != "ionosphere")]
+    lead = tcm["difference"] * np.sign(tcm["share"] - 0.5)
+    spread = tcm["preset"] * (1 - tcm["preset"])
+    return Cases(lead > 2 * np.sqrt(spread / tcm["negative_rows"] + spread / tcm["positive_rows"]))
+
+
+@claim(
+    "ROC-kNN treats the classes of unbalanced data more evenly than TCM-kNN.",
+    "sections 5.3 and 7, Table 3",
+)
+def roc_balance(found: Evidence) -> Cases:
+    """{case} Only sets with a class under 40% count. It passes if ROC-kNN predicts both classes,
+    and with the smaller gap between them."""
+    tcm, roc = found.paired
+    return Cases((roc["difference"].abs() < tcm["difference"].abs())[tcm["minority"] < _UNBALANCED])
+
+
+@claim(
+    "Efficiency falls ever faster as the preset rises (the paper says exponentially).",
+    "section 5.3, Table 4",
+)
+def efficiency_falls(found: Evidence) -> Cases:
+    """A case is a dataset and method reported at all five presets. It passes if efficiency falls
+    at every step, and by more at the last than at the first."""
+    presets = sorted(set(_printed()["preset"]))
+    curves = found.cases["efficiency"].unstack("preset").reindex(columns=presets).dropna()
+    drops = -np.diff(curves.to_numpy(), axis=1)
+    return Cases(pd.Series((drops > 0).all(axis=1) & (drops[:, -1] > drops[:, 0]), curves.index))
+
+
+@claim("Efficiency has no clear relation to a dataset's size or balance.", "section 5.3, Table 4")
+def efficiency_unrelated(found: Evidence) -> Cases:
+    """A case is a method, the preset 98 or 99, and size or minority share. It passes if the rank
+    correlation over six or more datasets is not significant at 5%. So few datasets could show
+    only a strong relation."""
+    cases = found.cases[found.cases["preset"] >= 0.98]
+    tests = {
+        (f"{method} against {trait}", preset): spearmanr(own[trait], own["efficiency"])
+        for (method, preset), own in cases.groupby(level=["method", "preset"])
+        for trait in ("rows", "minority")
+        if len(own) >= 6
+    }
+    return Cases(pd.Series({case: test.pvalue > 0.05 for case, test in tests.items()}, dtype=bool))
+
+
+@claim("Neither method is the more efficient throughout.", "section 5.3, Table 4")
+def no_winner(found: Evidence) -> Cases:
+    """{case} It passes if TCM-kNN classifies more rows. The claim holds if 25% to 75% of cases
+    pass, and in part if 10% to 90% do."""
+    tcm, roc = found.paired
+    won = tcm["efficiency"] > roc["efficiency"]
+    lesser = min(won.mean(), 1 - won.mean())
+    split: Outcome = (
+        "holds" if lesser >= 0.25 else "holds in part" if lesser >= 0.1 else "does not hold"
+    )
+    return Cases(won, outcome=split)
+
+
+@claim(
+    "Unclassified rows lie inside the overlap of the classes (a strict reading).",
+    "section 5.3, Fig. 2",
+)
+def uncertain_rows(found: Evidence) -> Cases:
+    """{case} It passes if 90% of each method's unclassified rows lie between the lowest positive
+    row and the highest negative one. The paper also accepts rows close to the overlap, without
+    saying how close; this rule does not."""
+    return Cases(found.overlap[["tcm_inside", "roc_inside"]].min(axis=1).dropna() >= 0.9)
+
+
+@claim("Both methods leave much the same rows unclassified.", "section 5.3, Table 5")
+def same_rows(found: Evidence) -> Cases:
+    """{case} It passes if at least 80% are approximately identical; it is left out if a method
+    classifies every row."""
+    return Cases(found.overlap["approximate"].dropna() >= 0.8)
+
+
+@claim("They agree more as the preset rises.", "section 5.3, Table 5")
+def overlap_grows(found: Evidence) -> Cases:
+    """A case is a dataset. It passes if the identical share is larger at the highest reported
+    preset than at the lowest."""
+    by_dataset = found.overlap["identical"].dropna().groupby(level="dataset", sort=False)
+    return Cases((by_dataset.last() > by_dataset.first())[by_dataset.size() > 1])
+
+
+@claim("On spect, the negative class's isometric misses the hull.", "section 5.3")
+def spect_unreachable(found: Evidence) -> Cases:
+    """A case is a preset. It passes if that happens in more than half of the folds."""
+    spect = found.everything.query("dataset == 'spect' and method == 'roc'")
+    return Cases(spect.set_index(["dataset", "preset"])["negative_reached"] < 0.5)
+
+
+@claim("Choosing at random between two thresholds matters little.", "section 6, Table 6")
+def randomisation(found: Evidence) -> Cases:
+    """{case} It passes if ten draws on the same folds have a standard deviation of at most 1.35
+    points, the largest that the paper calls negligible."""
+    return Cases(found.roc["draw_std"].dropna() <= 0.0135)
+
+
+@claim("With little data, the TCM is the safer choice.", "section 7")
+def tcm_small_data(found: Evidence) -> Cases:
+    """{case} Only the UCI sets count. It passes if TCM-kNN falls no further short of the preset
+    than ROC-kNN."""
+    tcm, roc = ((own["preset"] - own["performance"]).clip(0) for own in map(_small, found.paired))
+    return Cases(~(tcm > roc))
+
+
+@bayes_claim("Both methods deliver the preset with naive Bayes too.", "section 7")
+def naive_bayes(found: Evidence) -> Cases:
+    """A case is a dataset, method and preset that the paper reports for k-NN. It passes if the
+    performance is {within}."""
+    return Cases(_meets(found.cases))

@@ -1,0 +1,169 @@
+"""The offline paper's claims, each with the rule that decides it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.stats import kstest
+
+from tcmlib._core.types import Floats
+from tcmlib.experiments._engine.claims import Cases, Claims
+from tcmlib.experiments._engine.tables import title_of
+from tcmlib.experiments.offline._grid import uncertain
+from tcmlib.experiments.offline._tables import ALL_LEVELS, Machines, Pair, excess, turning_points
+
+# In percentage points. The paper calls deviations of up to 1.35 "almost zero".
+_ON_THE_LINE = 1.35
+_NEAR = 5
+_TIED = ("kp", "svm")
+
+claim = Claims("offline", line=f"{_ON_THE_LINE} points", near=f"{_NEAR} points")
+
+
+class Evidence(NamedTuple):
+    """The results on the paper's own cases. ``online`` is of the dataset ``example``."""
+
+    machines: Mapping[Pair, Machines]
+    given_order: Mapping[Pair, Machines]
+    classifier_errors: Mapping[Pair, float]
+    selection: Mapping[Pair, dict[str, Any]]
+    selection_source: str
+    online: Mapping[str, Floats]
+    example: str
+
+    def repeat(self, index: int) -> "Evidence":
+        machines, given = (
+            {pair: Machines(*(one.repeat(index) for one in both)) for pair, both in every.items()}
+            for every in (self.machines, self.given_order)
+        )
+        return self._replace(machines=machines, given_order=given)
+
+    def each(self, figure: Callable[[Machines], Any], tied: bool | None = None) -> dict[Pair, Any]:
+        """A figure for each pair; or for those alone whose scores tie, or do not."""
+        every = self.machines.items()
+        return {pair: figure(both) for pair, both in every if tied in (None, pair[1] in _TIED)}
+
+
+def _within(limit: float, points: Mapping[Pair, float], sign: int = 1) -> Cases:
+    """Hold each pair's figure to at most a limit; with the sign −1, to at least that."""
+    if not points:
+        return Cases(pd.Series())
+    values = pd.Series(points)
+    passed, worst = sign * values <= sign * limit, (sign * values).idxmax()
+    evidence = (
+        f"{passed.sum()} of {len(passed)} pairs of dataset and measure pass. The mean is "
+        f"{values.mean():z.2f} points; the worst is {values[worst]:z.2f}, "
+        f"for {title_of(worst[1])} on {worst[0]}."
+    )
+    return Cases(passed, evidence, values.mean())
+
+
+@claim("Off-line, a TCM's error rate equals ε, whatever the measure.", "sections 4.3 and 6")
+def calibration(found: Evidence) -> Cases:
+    """A case passes if the mean distance between its error rate and ε, over ε = 0, 0.01, … 0.5,
+    is at most {line}."""
+    return _within(_ON_THE_LINE, found.each(lambda both: 100 * both.randomized.deviation()))
+
+
+@claim("On-line, a randomised TCM errs with probability ε at each step.", "section 3.2")
+def online_calibration(found: Evidence) -> Cases:
+    """A measure passes unless a Kolmogorov–Smirnov test, at 1% over all the measures, rejects
+    uniform p-values for the true labels."""
+    passes = pd.DataFrame(found.online)
+    passed = passes.apply(lambda p: kstest(p, "uniform").pvalue) > 0.01 / len(found.online)
+    errors = 100 * (passes <= 0.1).mean()
+    return Cases(
+        passed,
+        f"{passed.sum()} of {len(passed)} measures pass on {found.example}, in one pass each.",
+        spread=f"At ε = 0.1 their errors run from {errors.min():.1f}% to {errors.max():.1f}%; the "
+        f"theorem gives a standard error of {100 * np.sqrt(0.1 * 0.9 / len(passes)):.1f}.",
+    )
+
+
+@claim("Calibration does not depend on the parameters chosen; only efficiency does.", "footnote 6")
+def any_parameters(found: Evidence) -> Cases:
+    """A candidate of the grids passes if its deviation is at most {line}."""
+    grids = found.selection.values()
+    deviations = pd.Series([value for grid in grids for value in grid["deviation"]], dtype=float)
+    ranges = pd.Series([np.ptp(grid["uncertain"]) for grid in grids], dtype=float)
+    passed = deviations <= _ON_THE_LINE
+    evidence = (
+        f"{passed.sum()} of {len(passed)} candidates pass, with a mean of {deviations.mean():.2f} "
+        f"and at worst {deviations.max():.2f}. Between a grid's best and worst candidate, the "
+        f"share of uncertain sets differs by {ranges.mean():.0f} points on average."
+    )
+    return Cases(passed, evidence, spread=f"Repeats are pooled, in {found.selection_source}.")
+
+
+@claim("On ionosphere, k-NN is clearly more efficient than the centroid.", "section 4.3")
+def knn_beats_centroid(found: Evidence) -> Cases:
+    """It holds if k-NN's share of uncertain sets over ε = 0, 0.01, … 0.2 is lower by two standard
+    errors, and in part if it is lower at all. Repeats share their rows, so each row is averaged
+    over them first, and the standard error is taken over rows."""
+    centroid, knn = (found.machines.get(("ionosphere", name)) for name in ("nc", "knn"))
+    if centroid is None or knn is None:
+        return Cases(pd.Series())
+    gains = uncertain(centroid.randomized) - uncertain(knn.randomized)
+    by_row, alone = gains.mean(axis=0), gains.mean(axis=1)
+    gain, error = by_row.mean(), by_row.std(ddof=1) / np.sqrt(len(by_row))
+    return Cases(
+        pd.Series([gain > 0, gain > 2 * error]),
+        f"k-NN has {gain:.1f} points fewer uncertain sets, with a standard error of {error:.1f}.",
+        spread=f"In single repeats the gain runs from {min(alone):.1f} to {max(alone):.1f}.",
+    )
+
+
+@claim(
+    "The perceptron depends on the order of the rows, but that does no harm in practice.",
+    "section 3.3",
+)
+def perceptron_order(found: Evidence) -> Cases:
+    """A case passes if the deviation with the new row last is at most {line}."""
+    return calibration(found._replace(machines=found.given_order))
+
+
+@claim(
+    "Without randomisation, the SVM's and the perceptron's errors are step functions of ε.",
+    "section 5",
+)
+def step_function(found: Evidence) -> Cases:
+    """A case passes if the longest stretch of ε below 1 over which the error rate does not move
+    is at least 10 points."""
+    flat = found.each(lambda both: np.unique_counts(both.non_randomized.errors(ALL_LEVELS)), True)
+    return _within(10, {pair: steps.counts.max() - 1.0 for pair, steps in flat.items()}, sign=-1)
+
+
+@claim("Without randomisation, the SVM's and the perceptron's errors stay below ε.", "section 5")
+def steps_below(found: Evidence) -> Cases:
+    """A case passes if the largest excess of the error rate over ε is at most {line}."""
+    return _within(_ON_THE_LINE, found.each(lambda both: excess(both.non_randomized).max(), True))
+
+
+@claim("For the other four measures, randomisation makes no real difference.", "section 5")
+def randomisation_negligible(found: Evidence) -> Cases:
+    """A case passes if the mean distance between the two error curves is at most {line}."""
+    gaps = found.each(lambda both: np.abs(np.subtract(*map(excess, both))).mean(), tied=False)
+    return _within(_ON_THE_LINE, gaps)
+
+
+@claim("A forced TCM's error rate is at most ε.", "section 5")
+def forced_conservative(found: Evidence) -> Cases:
+    """A case passes if the largest excess of the error rate over ε is at most {line}."""
+    return _within(_ON_THE_LINE, found.each(lambda both: excess(both.randomized, True).max()))
+
+
+@claim("Empty sets start at about the level at which uncertain sets end.", "section 4.3")
+def empty_after_uncertain(found: Evidence) -> Cases:
+    """A case passes if the distance between the levels at which each crosses 1% of the sets is at
+    most {near}."""
+    return _within(_NEAR, found.each(lambda both: np.ptp(turning_points(both.randomized))))
+
+
+@claim("Empty sets start at about the ordinary classifier's error rate.", "section 5")
+def empty_at_classifier_error(found: Evidence) -> Cases:
+    """A case passes if the distance from that error rate to the level at which 1% of the sets are
+    empty is at most {near}."""
+    starts = found.each(lambda both: turning_points(both.randomized)[1])
+    errors = found.classifier_errors.items()
+    return _within(_NEAR, {pair: abs(starts[pair] - 100 * error) for pair, error in errors})

@@ -1,0 +1,67 @@
+"""``released.pickle`` was made with version 0.1.0. Never regenerate it."""
+
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tcmlib.experiments import Runner, Table, Verdict
+from tcmlib.experiments.comparison import ComparisonStudy
+from tcmlib.experiments.offline import OfflineStudy
+from tcmlib.measures import KNNMeasure
+
+STORED = Path(__file__).with_name("released.pickle")
+
+
+@pytest.fixture(scope="module")
+def stored():
+    return pickle.loads(STORED.read_bytes())
+
+
+def test_an_offline_study_its_result_and_its_verdict(stored):
+    study = stored["offline"]
+    assert (study.measures, study.seed, type(study.runner)) == (("knn", "nc"), 3, Runner)
+    assert study.table1().frame["deviation"].tolist() == stored["answers"]["deviation"]
+    np.testing.assert_array_equal(study.result("heart", "nc").p, stored["result"].p)
+    assert isinstance(stored["verdict"], Verdict)
+    assert stored["verdict"].evidence == study.verdicts()[0].evidence
+
+
+def test_a_comparison_study(stored):
+    results = stored["comparison"].results(None)
+    for rate in ("efficiency", "performance"):
+        np.testing.assert_allclose(results[rate], stored["answers"][rate], rtol=1e-12)
+
+
+@pytest.mark.skipif(pd.__version__ < "3", reason="Its frame was pickled by pandas 3")
+def test_a_table(stored):
+    pytest.importorskip("pyarrow")
+    table = pickle.loads(stored["table"])
+    assert isinstance(table, Table)
+    assert table.to_markdown() == stored["offline"].table1().to_markdown()
+
+
+@pytest.mark.slow
+def test_they_open_with_nothing_imported_first():
+    script = "import pickle, sys; pickle.load(open(sys.argv[1], 'rb'))"
+    subprocess.run([sys.executable, "-c", script, STORED], check=True)
+
+
+@pytest.mark.parametrize("kind", [OfflineStudy, ComparisonStudy])
+def test_a_study_keeps_its_own_data_and_its_results(kind):
+    data = ComparisonStudy().data("heart")
+    own = {"measures" if kind is OfflineStudy else "measure": ("mine", KNNMeasure(2))}
+    study = kind([("data", data)], n_repeats=1, runner=Runner(cache=False), **own)
+    table = study.table1 if kind is OfflineStudy else study.results
+    expected, n_computed = repr(table()), study.runner.n_computed
+    again = pickle.loads(pickle.dumps(table))
+    assert (repr(again()), again.__self__.runner.n_computed) == (expected, n_computed)
+
+
+def test_a_later_format_is_refused():
+    with pytest.raises(ValueError, match="Upgrade tcmlib"):
+        OfflineStudy.__new__(OfflineStudy).__setstate__({"_tcmlib_format": 3})
