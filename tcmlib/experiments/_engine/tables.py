@@ -16,7 +16,7 @@ from tcmlib.measures import ALL_MEASURE_TITLES
 _FOLDER = Path(__file__).parents[1] / "published"
 PUBLISHED = tuple(sorted(path.stem for path in _FOLDER.glob("*.csv")))
 
-_TITLES = ALL_MEASURE_TITLES | {"tcm": "TCM", "roc": "ROC"}
+_TITLES = ALL_MEASURE_TITLES | {"tcm": "TCM", "roc": "ROC", "selection": "Selection"}
 _TITLES |= {"tcm_by_class": "TCM by class", "roc_certified": "ROC certified"}
 # The words of a column's name that are not written as they are spelt there.
 _WORDS = {"epsilon": "ε", "std": "s.d.", "se": "s.e.", "knn": "k-NN", "percent": "%", "k": "k"}

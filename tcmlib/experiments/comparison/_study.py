@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
+from itertools import product
 from numbers import Integral
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_scalar
 
+from tcmlib._core.folds import draw_folds
 from tcmlib._core.levels import check_fractions, prediction_sets
 from tcmlib._core.types import Bools, Floats
 from tcmlib.datasets import CHALLENGE_DATASETS, is_downloaded
@@ -228,6 +230,10 @@ class ComparisonStudy(Study):
         )
 
     def _method_job(self, dataset: str, method: str) -> list[Unit]:
+        if method == "selection":
+            scorer = self.scorer and self._scorer(dataset)
+            data, arguments = self._data(dataset), {"scorer": scorer, "presets": self.presets}
+            return self._repeated(_units.selection_lists, data, self._repeats(dataset), **arguments)
         if method.startswith("tcm"):
             parameters = self.parameters(dataset, self.measure)
             measure = with_parameters(self._measure(self.measure), parameters)
@@ -235,6 +241,15 @@ class ComparisonStudy(Study):
         target = {"presets": self.presets, "delta": None if method == "roc" else DELTA}
         scorer = self._scorer(dataset)
         return self._job(_units.roc_sets, dataset, protocol=self.protocol, scorer=scorer, **target)
+
+    def _methods(self, asked: Any) -> tuple[str, ...]:
+        methods = chosen("method", asked or METHODS, [*METHODS, "selection"])
+        if "selection" in methods and self.protocol == "paper":
+            raise ValueError(
+                "Selection sees no test label, and under the paper's protocol its rivals do. "
+                "Compare them with protocol='transductive' or 'per_fold'."
+            )
+        return methods
 
     def _outputs(
         self, datasets: Iterable[str], methods: Iterable[str], repeat: int | None = None
@@ -254,12 +269,12 @@ class ComparisonStudy(Study):
 
     def sets(self, dataset: str, method: str) -> Bools:
         """One method's prediction sets, of shape (repeat, row, class, preset)."""
-        outputs = self._outputs([dataset], chosen("method", [method], METHODS))
+        outputs = self._outputs([dataset], self._methods([method]))
         return self._sets(outputs[dataset, method])
 
     def _results(self, datasets: Iterable[str], methods: Any, repeat: Any = None) -> pd.DataFrame:
         """A dataset that is not available has rows too, with no values."""
-        methods = chosen("method", methods, METHODS)
+        methods = self._methods(methods)
         blocks = {
             (name, method): {"dataset": name, "method": method, "preset": self.presets}
             for name in datasets
@@ -276,7 +291,9 @@ class ComparisonStudy(Study):
         ----------
         methods : str or list of str, default=("tcm", "roc")
             Also "tcm_by_class", which is class-conditional, and "roc_certified", at δ = 0.1.
-            None gives all four.
+            None gives those four. "selection" is conformal selection, judged as ROC isometrics
+            are. It needs a protocol other than "paper", and is the same under both: kernel ridge
+            on the features with no split, or your scorer after LDA with one.
         repeat : int, optional
             One repeat alone, instead of all pooled. A dataset with fewer repeats starts over.
 
@@ -298,6 +315,26 @@ class ComparisonStudy(Study):
                 between thresholds are made ten times, on the same folds.
         """
         return self._results(self.available, methods, repeat)
+
+    def false_shares(self, methods: Any = ("tcm", "roc")) -> pd.DataFrame:
+        """What conformal selection promises, for any of the methods of :meth:`results`.
+
+        There is a row for each dataset, method, preset and ``label``. ``false_share`` is the share
+        of wrong rows among those given that label, averaged over the test folds, with 0 for a fold
+        that has none. ``precision`` is pooled over the folds. Selection is judged on its lists,
+        and the others on their single labels.
+        """
+        frames, methods = {}, self._methods(methods)
+        done = self._outputs(self.available, methods)
+        for name, method in product(self.available, methods):
+            data, sets = self._data(name), self._sets(done[name, method])
+            lists = sets & (sets.sum(axis=2, keepdims=True) == 1)
+            if method == "selection":
+                lists = np.array([output["lists"] for output in done[name, method]])
+            folds = draw_folds(data.y, cases.N_FOLDS, len(sets), random_state=self.seed)
+            for preset, own in zip(self.presets, np.moveaxis(lists, -1, 0), strict=True):
+                frames[name, method, preset] = _tally.false_shares(data, own, folds)
+        return pd.concat(frames, names=["dataset", "method", "preset", "label"]).reset_index()
 
     def _overlap(self, datasets: Iterable[str], repeat: int | None = None) -> pd.DataFrame:
         blocks = {name: {"dataset": name, "preset": self.presets} for name in datasets}
@@ -352,7 +389,7 @@ class ComparisonStudy(Study):
 
     def ranking(self, methods: Any = ("tcm", "roc"), beside: Iterable[Self] = ()) -> Ranking:
         """Rank the methods of :meth:`table` by efficiency. They do not promise the same thing."""
-        results = _tables.side_by_side(self, list(beside), chosen("method", methods, METHODS))
+        results = _tables.side_by_side(self, list(beside), self._methods(methods))
         scores = 100 * results.pivot_table("efficiency", "dataset", "method", sort=False).dropna()
         return Ranking(
             scores, "Efficiency in %, averaged over the presets", name="comparison_ranks"

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from tcmlib._core.types import Bools, Floats
+from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.experiments._engine.cases import Dataset
 from tcmlib.experiments._engine.units import Arrays
+from tcmlib.metrics import false_share, pooled_precision
 
 N_NEAR = 10
 
@@ -59,6 +60,14 @@ def rates(data: Dataset, sets: Bools, outputs: Sequence[Arrays]) -> dict[str, An
         variances = np.ma.masked_invalid([own["draw_variance"] for own in outputs])
         found["draw_std"] = np.sqrt(variances.mean(axis=0).filled(np.nan))
     return found
+
+
+def false_shares(data: Dataset, lists: Bools, folds: Ints) -> pd.DataFrame:
+    """By label, from lists of shape (repeat, row, class). Each repeat's folds are new batches."""
+    batches = folds + (folds.max() + 1) * np.arange(len(folds))[:, None]
+    pooled = np.tile(data.y, len(lists)), np.vstack(list(lists)), data.classes
+    shares = false_share(*pooled, batches=batches.ravel())
+    return pd.DataFrame({"false_share": shares, "precision": pooled_precision(*pooled)})
 
 
 def _count_shared(positions: Floats, radius: Floats, first: Bools, second: Bools) -> list[int]:

@@ -14,6 +14,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 
+from tcmlib._core.answers import alone_or_all
 from tcmlib._core.estimators import seeded_clone
 from tcmlib._core.folds import out_of_fold
 from tcmlib._core.types import Bools, Floats, Ints
@@ -23,6 +24,7 @@ from tcmlib.experiments.comparison._transductive import transductive_p
 from tcmlib.measures import KNNMeasure, NaiveBayesMeasure, TransformedMeasure
 from tcmlib.metrics import performance
 from tcmlib.roc import KNNScorer, ROCIsometricsClassifier, UnreachablePresetWarning, find_thresholds
+from tcmlib.selection import ConformalSelectionClassifier
 from tcmlib.tcm import TCMClassifier
 
 METHODS = ("tcm", "roc", "tcm_by_class", "roc_certified")
@@ -138,6 +140,24 @@ def roc_sets(
     by_draw = np.ma.masked_invalid([performance(data.y, sets, data.classes) for sets in draws])
     variance = by_draw.var(axis=0, ddof=1).filled(np.nan)
     return {"sets": draws[0], "draw_variance": variance, "reachable": np.array(reachable)}
+
+
+def selection_lists(
+    data: Dataset, folds: Ints, seed: int, scorer: Any, presets: list[float]
+) -> dict[str, Any]:
+    """Each class's list from conformal selection, with a test fold as the batch.
+
+    Kernel ridge gets the features: LDA fitted on the training rows would void its guarantee.
+    """
+    estimator = None if scorer is None else make_pipeline(_lda(data, scorer), scorer)
+    model = ConformalSelectionClassifier(estimator, random_state=seed)
+
+    def answer(train: Ints, test: Ints) -> Bools:
+        return model.fit(data.X[train], data.codes[train]).select(data.X[test], list(presets))
+
+    with warnings.catch_warnings(action="ignore", category=UnreachablePresetWarning):
+        lists = out_of_fold(answer, folds)
+    return {"sets": alone_or_all(lists), "lists": lists}
 
 
 def first_hull(data: Dataset, scorer: Any) -> dict[str, Any]:
