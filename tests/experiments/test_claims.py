@@ -169,3 +169,17 @@ def test_each_comparison_claim_fails_on_results_that_deny_it(name):
 def test_a_shortfall_within_two_standard_errors_passes():
     verdicts = comparison_verdicts(short_by(1.9))
     assert {verdicts[name].outcome for name in ("tcm_preset", "roc_preset")} == {"holds"}
+
+
+def test_the_papers_own_exceptions_are_not_held_against_it():
+    def poor_on_the_three(frame):
+        return frame["negative"] - frame["dataset"].isin(["ionosphere", "monks3", "ada"]) / 2
+
+    assert comparison_verdicts({"negative": poor_on_the_three})["roc_each_class"].outcome == "holds"
+
+
+def test_evidence_gives_each_methods_wins_and_the_statistics():
+    verdicts = comparison_verdicts()
+    assert "Not:" not in verdicts["no_winner"].evidence
+    assert "ROC-kNN wins 15 of 35 cases: house_votes at 95" in verdicts["no_winner"].evidence
+    assert verdicts["efficiency_unrelated"].evidence.count("(p = ") == 8

@@ -30,6 +30,7 @@ def test_a_narrow_run_writes_what_its_manifest_lists_and_a_rerun_repeats_it(
         ours = pd.read_csv(tmp_path / "new folder" / "first" / f"{name}.csv")
         assert list(ours) == list(published_table(name))
         assert len(ours.dropna()) == n_rows
+    assert "(tables/offline_table1.md)" in files["verdicts.md"].decode()
     assert "(95.42)" in files["tables/offline_table2.tex"].decode()
 
     assert run(tmp_path / "second") == files

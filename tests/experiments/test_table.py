@@ -81,3 +81,7 @@ def test_a_users_names_stay_as_typed():
     assert r"\caption{5\% off.}\label{mine}" in table.to_latex("5% off", "mine")
     assert "mathjax_ignore" in table._repr_html_() and ">cost $5_$10<" in table._repr_html_()
     assert pd.read_csv(io.StringIO(table.to_csv()))["dataset"][2] == "'=1+1"
+
+
+def test_agreement_names_each_published_cell(table):
+    assert table.agreement().iloc[1].tolist() == ["heart, Centroid", 0.59, 2.0, "Table 1"]

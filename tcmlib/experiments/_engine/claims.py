@@ -34,6 +34,8 @@ class Verdict:
     spread : str
         How they vary between repeats. Repeats share their rows, so this shows the luck of the
         folds and of τ, and not that of the sample.
+    table : str
+        The name of the table with the figures behind it.
     """
 
     paper: str
@@ -44,6 +46,7 @@ class Verdict:
     outcome: Outcome
     evidence: str
     spread: str
+    table: str = ""
 
 
 def verdict_table(verdicts: Iterable[Verdict]) -> pd.DataFrame:
@@ -59,16 +62,18 @@ def outcome_of(passed: ArrayLike) -> Outcome:
 
 
 class Cases(NamedTuple):
-    """What a rule finds: one boolean a case, and whatever it words or decides for itself."""
+    """What a rule finds: one boolean a case, and whatever it words for itself.
+
+    A rule with a bar for "holds" and a lower one for "in part" gives a boolean for each bar.
+    """
 
     passed: pd.Series
     evidence: str = ""
     mean: float | None = None
     spread: str = ""
-    outcome: Outcome | None = None
 
     def decide(self) -> Outcome:
-        return (self.outcome or outcome_of(self.passed)) if len(self.passed) else "not tested"
+        return outcome_of(self.passed) if len(self.passed) else "not tested"
 
 
 Rule = Callable[[Any], Cases]
@@ -82,13 +87,13 @@ class Claims:
 
     def __init__(self, paper: str, **phrases: Any) -> None:
         self.paper, self.phrases = paper, phrases
-        self.rules: dict[Rule, tuple[str, str]] = {}
+        self.rules: dict[Rule, tuple[str, str, str]] = {}
 
-    def __call__(self, claim: str, section: str) -> Callable[[Rule], Rule]:
-        """Decorate the rule for a claim."""
+    def __call__(self, claim: str, section: str, table: str) -> Callable[[Rule], Rule]:
+        """Decorate the rule for a claim. ``table`` is a table's name, less its paper's."""
 
         def add(rule: Rule) -> Rule:
-            self.rules[rule] = claim, section
+            self.rules[rule] = claim, section, f"{self.paper}_{table}"
             return rule
 
         return add
@@ -96,17 +101,16 @@ class Claims:
     def judge(self, pooled: Any, repeats: Sequence[Any] = ()) -> list[Verdict]:
         """Apply each rule to the evidence, or None; and to each repeat alone for the spread."""
         verdicts = []
-        for rule, (claim, section) in self.rules.items():
+        for rule, (claim, section, table) in self.rules.items():
             cases = Cases(pd.Series()) if pooled is None else rule(pooled)
             stated = " ".join((rule.__doc__ or "").split()).format(**self.phrases)
             stated += "" if "holds if" in stated else f" {_SHARE_RULE}"
-            found = ["This run has no case that bears on it.", "None."]
+            found = "This run has no case that bears on it.", "None."
             if len(cases.passed):
                 spread = cases.spread or _spread([rule(one) for one in repeats])
-                found = [cases.evidence or count_passes(cases.passed), spread]
-            verdicts.append(
-                Verdict(self.paper, rule.__name__, section, claim, stated, cases.decide(), *found)
-            )
+                found = cases.evidence or count_passes(cases.passed), spread
+            stated_as = self.paper, rule.__name__, section, claim, stated
+            verdicts.append(Verdict(*stated_as, cases.decide(), *found, table))
         return verdicts
 
 
@@ -128,8 +132,11 @@ def count_passes(passed: pd.Series) -> str:
 def _spread(repeats: list[Cases]) -> str:
     if means := [cases.mean for cases in repeats if cases.mean is not None]:
         return f"Judged one repeat at a time, the mean is {min(means):z.2f} to {max(means):z.2f}."
-    counts = [int(cases.passed.sum()) for cases in repeats]
     outcomes = pd.Series([cases.decide() for cases in repeats]).value_counts()
     tally = ", ".join(f"“{outcome}” in {count}" for outcome, count in outcomes.items())
+    found = f"Judged one repeat at a time: {tally} of {len(repeats)} repeats."
+    if isinstance(repeats[0].passed.index, pd.RangeIndex):  # Bars, and not named cases.
+        return found
+    counts = [int(cases.passed.sum()) for cases in repeats]
     span = f"{min(counts)} to {max(counts)}" if min(counts) < max(counts) else counts[0]
-    return f"In a single repeat {span} cases pass: {tally} of {len(repeats)} repeats."
+    return f"{found} {span} cases pass in each."

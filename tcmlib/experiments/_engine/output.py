@@ -67,11 +67,13 @@ def _save_figure(draw: Callable[[], Any], stem: Path) -> None:
     plt.close(figure)
 
 
-def _verdicts_as_markdown(verdicts: list[Verdict]) -> str:
+def _verdicts_as_markdown(verdicts: list[Verdict], tables: list[Table]) -> str:
+    links = {table.name: f"- Table: [{table.name}](tables/{table.name}.md)\n" for table in tables}
     sections = [
         f"## {verdict.claim}\n\n"
         f"**{verdict.outcome.capitalize()}** ({verdict.paper} paper, {verdict.section}).\n\n"
         f"- Rule: {verdict.rule}\n- Evidence: {verdict.evidence}\n- Spread: {verdict.spread}\n"
+        + links.get(verdict.table, "")
         for verdict in verdicts
     ]
     return "\n".join(["# Verdicts on the papers' claims\n", *sections])
@@ -87,7 +89,7 @@ def _text_files(tables: list[Table], verdicts: list[Verdict]) -> dict[str, str]:
     inputs = "".join(f"\\input{{tables/{table.name}}}\n" for table in tables)
     files["tables.tex"] = _LATEX_PREAMBLE + inputs + "\\end{document}\n"
     files["verdicts.csv"] = csv_text(verdict_table(verdicts))
-    files["verdicts.md"] = _verdicts_as_markdown(verdicts)
+    files["verdicts.md"] = _verdicts_as_markdown(verdicts, tables)
     return files
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from html import escape
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -141,6 +142,16 @@ class Table:
             return self.frame.copy()
         paper = published_table(self.name)
         return self.frame.merge(paper, "left", on=list(self.keys), suffixes=("", "_paper"))
+
+    def agreement(self) -> pd.DataFrame:
+        """Each published rate and ours, as :class:`~tcmlib.widgets.AgreementExplorer` takes it."""
+        rates = published_table(self.name).select_dtypes(float).columns.difference(self.keys)
+        cells = []
+        for row, rate in product(self.beside_paper().to_dict("records"), rates):
+            names = [self._key(row, key) for key in self.keys] + [_heading(rate)] * (len(rates) > 1)
+            cells.append((", ".join(names), row[f"{rate}_paper"], row[rate]))
+        frame = pd.DataFrame(cells, columns=["cell", "published", "ours"])
+        return frame.assign(table=f"Table {self.name[-1]}").dropna(subset="published")
 
     def to_csv(self) -> str:
         """Our values as CSV. A published table has the published columns, and no others."""

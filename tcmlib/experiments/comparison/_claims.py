@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 from tcmlib.datasets import CHALLENGE_DATASETS
-from tcmlib.experiments._engine.claims import Cases, Claims, Outcome
+from tcmlib.experiments._engine.claims import Cases, Claims, count_passes, listing
 from tcmlib.experiments._engine.tables import published_table
 
 _UNBALANCED = 0.4
@@ -55,28 +55,33 @@ def _meets(cases: pd.DataFrame, rate: str = "performance", rows: str = "judged_r
     return cases[rate] >= preset - 2 * np.sqrt(preset * (1 - preset) / cases[rows])
 
 
-@claim("TCM-kNN delivers its preset performance.", "section 5.3, Table 2")
+@claim("TCM-kNN delivers its preset performance.", "section 5.3, Table 2", "table2")
 def tcm_preset(found: Evidence) -> Cases:
     """{case} It passes if the performance is {within}."""
     return Cases(_meets(found.tcm))
 
 
-@claim("ROC-kNN delivers its preset performance.", "section 5.3, Table 2")
+@claim("ROC-kNN delivers its preset performance.", "section 5.3, Table 2", "table2")
 def roc_preset(found: Evidence) -> Cases:
     """{case} It passes if the accuracy among classified rows is {within}."""
     return Cases(_meets(found.roc))
 
 
-@claim("ROC-kNN does so even on small datasets.", "section 5.3, Table 2")
+@claim("ROC-kNN does so even on small datasets.", "section 5.3, Table 2", "table2")
 def roc_small_data(found: Evidence) -> Cases:
     """{case} Only the UCI sets count. It passes if the accuracy is {within}."""
     return Cases(_meets(_small(found.roc)))
 
 
-@claim("ROC-kNN delivers the preset on each class.", "section 5.3, Table 3")
+@claim(
+    "ROC-kNN delivers the preset on each class, except on ionosphere, monks3 and ada.",
+    "section 5.3, Table 3",
+    "table3",
+)
 def roc_each_class(found: Evidence) -> Cases:
-    """{case} It passes if the precision of each class that is ever predicted is {within}."""
-    roc = found.roc
+    """{case} The three sets that the paper excepts are left out. It passes if the precision of
+    each class that is ever predicted is {within}."""
+    roc = found.roc[~found.roc["dataset"].isin(["ionosphere", "monks3", "ada"])]
     negative, positive = (
         _meets(roc, side, f"{side}_rows") | roc[side].isna() for side in ("negative", "positive")
     )
@@ -86,6 +91,7 @@ def roc_each_class(found: Evidence) -> Cases:
 @claim(
     "On unbalanced data, TCM-kNN hides errors on the small class behind the large one.",
     "section 5.3, Table 3",
+    "table3",
 )
 def tcm_imbalance(found: Evidence) -> Cases:
     """{case} Only sets with a class under 40% count, less ionosphere, which the paper excepts. It
@@ -99,6 +105,7 @@ def tcm_imbalance(found: Evidence) -> Cases:
 @claim(
     "ROC-kNN treats the classes of unbalanced data more evenly than TCM-kNN.",
     "sections 5.3 and 7, Table 3",
+    "table3",
 )
 def roc_balance(found: Evidence) -> Cases:
     """{case} Only sets with a class under 40% count. It passes if ROC-kNN predicts both classes,
@@ -110,6 +117,7 @@ def roc_balance(found: Evidence) -> Cases:
 @claim(
     "Efficiency falls ever faster as the preset rises (the paper says exponentially).",
     "section 5.3, Table 4",
+    "table4",
 )
 def efficiency_falls(found: Evidence) -> Cases:
     """A case is a dataset and method reported at all five presets. It passes if efficiency falls
@@ -120,37 +128,48 @@ def efficiency_falls(found: Evidence) -> Cases:
     return Cases(pd.Series((drops > 0).all(axis=1) & (drops[:, -1] > drops[:, 0]), curves.index))
 
 
-@claim("Efficiency has no clear relation to a dataset's size or balance.", "section 5.3, Table 4")
+@claim(
+    "Efficiency has no clear relation to a dataset's size or balance.",
+    "section 5.3, Table 4",
+    "table4",
+)
 def efficiency_unrelated(found: Evidence) -> Cases:
     """A case is a method, the preset 98 or 99, and size or minority share. It passes if the rank
     correlation over six or more datasets is not significant at 5%. So few datasets could show
     only a strong relation."""
     cases = found.cases[found.cases["preset"] >= 0.98]
     tests = {
-        (f"{method} against {trait}", preset): spearmanr(own[trait], own["efficiency"])
+        (f"{method.upper()} against {words}", preset): spearmanr(own[trait], own["efficiency"])
         for (method, preset), own in cases.groupby(level=["method", "preset"])
-        for trait in ("rows", "minority")
+        for trait, words in {"rows": "size", "minority": "minority share"}.items()
         if len(own) >= 6
     }
-    return Cases(pd.Series({case: test.pvalue > 0.05 for case, test in tests.items()}, dtype=bool))
-
-
-@claim("Neither method is the more efficient throughout.", "section 5.3, Table 4")
-def no_winner(found: Evidence) -> Cases:
-    """{case} It passes if TCM-kNN classifies more rows. The claim holds if 25% to 75% of cases
-    pass, and in part if 10% to 90% do."""
-    tcm, roc = found.paired
-    won = tcm["efficiency"] > roc["efficiency"]
-    lesser = min(won.mean(), 1 - won.mean())
-    split: Outcome = (
-        "holds" if lesser >= 0.25 else "holds in part" if lesser >= 0.1 else "does not hold"
+    passed = pd.Series({case: test.pvalue > 0.05 for case, test in tests.items()}, dtype=bool)
+    statistics = "; ".join(
+        f"{name} at {100 * preset:g}, {test.statistic:z.2f} (p = {test.pvalue:.3f})"
+        for (name, preset), test in tests.items()
     )
-    return Cases(won, outcome=split)
+    return Cases(passed, f"{count_passes(passed)} Spearman's correlations: {statistics}.")
+
+
+@claim("Neither method is the more efficient throughout.", "section 5.3, Table 4", "table4")
+def no_winner(found: Evidence) -> Cases:
+    """{case} The method that classifies more rows wins it. The claim holds if each method wins
+    at least 25% of the cases, and in part if each wins 10%."""
+    tcm, roc = (own["efficiency"] for own in found.paired)
+    wins = {"TCM-kNN": tcm.index[tcm > roc], "ROC-kNN": tcm.index[roc > tcm]}
+    lesser = min(map(len, wins.values())) / max(len(tcm), 1)
+    evidence = " ".join(
+        f"{name} wins {len(won)} of {len(tcm)} cases: {listing(won) or 'none'}."
+        for name, won in wins.items()
+    )
+    return Cases(pd.Series([lesser >= 0.1, lesser >= 0.25][: 2 * len(tcm)]), evidence)
 
 
 @claim(
     "Unclassified rows lie inside the overlap of the classes (a strict reading).",
     "section 5.3, Fig. 2",
+    "table5",
 )
 def uncertain_rows(found: Evidence) -> Cases:
     """{case} It passes if 90% of each method's unclassified rows lie between the lowest positive
@@ -159,14 +178,14 @@ def uncertain_rows(found: Evidence) -> Cases:
     return Cases(found.overlap[["tcm_inside", "roc_inside"]].min(axis=1).dropna() >= 0.9)
 
 
-@claim("Both methods leave much the same rows unclassified.", "section 5.3, Table 5")
+@claim("Both methods leave much the same rows unclassified.", "section 5.3, Table 5", "table5")
 def same_rows(found: Evidence) -> Cases:
     """{case} It passes if at least 80% are approximately identical; it is left out if a method
     classifies every row."""
     return Cases(found.overlap["approximate"].dropna() >= 0.8)
 
 
-@claim("They agree more as the preset rises.", "section 5.3, Table 5")
+@claim("They agree more as the preset rises.", "section 5.3, Table 5", "table5")
 def overlap_grows(found: Evidence) -> Cases:
     """A case is a dataset. It passes if the identical share is larger at the highest reported
     preset than at the lowest."""
@@ -174,21 +193,22 @@ def overlap_grows(found: Evidence) -> Cases:
     return Cases((by_dataset.last() > by_dataset.first())[by_dataset.size() > 1])
 
 
-@claim("On spect, the negative class's isometric misses the hull.", "section 5.3")
+@claim("On spect, the negative class's isometric misses the hull.", "section 5.3", "table2")
 def spect_unreachable(found: Evidence) -> Cases:
     """A case is a preset. It passes if that happens in more than half of the folds."""
     spect = found.everything.query("dataset == 'spect' and method == 'roc'")
     return Cases(spect.set_index(["dataset", "preset"])["negative_reached"] < 0.5)
 
 
-@claim("Choosing at random between two thresholds matters little.", "section 6, Table 6")
+@claim("Choosing at random between two thresholds matters little.", "section 6, Table 6", "table6")
 def randomisation(found: Evidence) -> Cases:
     """{case} It passes if ten draws on the same folds have a standard deviation of at most 1.35
-    points, the largest that the paper calls negligible."""
+    points, the largest in the paper's Table 6, all of which it calls
+    negligible."""
     return Cases(found.roc["draw_std"].dropna() <= 0.0135)
 
 
-@claim("With little data, the TCM is the safer choice.", "section 7")
+@claim("With little data, the TCM is the safer choice.", "section 7", "table2")
 def tcm_small_data(found: Evidence) -> Cases:
     """{case} Only the UCI sets count. It passes if TCM-kNN falls no further short of the preset
     than ROC-kNN."""
@@ -196,7 +216,7 @@ def tcm_small_data(found: Evidence) -> Cases:
     return Cases(~(tcm > roc))
 
 
-@bayes_claim("Both methods deliver the preset with naive Bayes too.", "section 7")
+@bayes_claim("Both methods deliver the preset with naive Bayes too.", "section 7", "naive_bayes")
 def naive_bayes(found: Evidence) -> Cases:
     """A case is a dataset, method and preset that the paper reports for k-NN. It passes if the
     performance is {within}."""

@@ -27,15 +27,16 @@ def presets_of_cases(hull: ROCHull) -> tuple[float, float, float]:
 def draw_cases(line: Dataset, scorer: Any) -> Figure:
     """Fig. 1: the isometrics meet on the hull, below it and above it."""
     hull = ROCIsometricsClassifier(scorer, 0.01).fit(line.X, line.codes == line.positive).hull_
-    figure, axes = plt.subplots(1, 3, figsize=(7.5, 3.4), sharey=True)
+    figure, axes = plt.subplots(1, 3, figsize=(7.5, 3.7), sharey=True)
     for ax, letter, preset in zip(axes, "abc", presets_of_cases(hull), strict=True):
         rule = find_thresholds(hull, preset, warn=False)
         shown = IsometricsDisplay(hull, rule).plot(ax, legend=False)
-        ax.set_title(f"({letter}) Case {rule.case}: {preset:.1%}")
+        ax.set_title(f"({letter}) Case {rule.case}\npreset {preset:.1%}")
         ax.label_outer()
-    handles = [shown.hull_, *shown.isometrics_[::-1], shown.band_]
-    labels = ["hull", "positive isometric", "negative isometric", "unclassified"]
-    figure.legend(handles, labels, loc="outside lower center", ncols=4)
+    handles = [shown.hull_, shown.band_, *shown.isometrics_, *shown.points_]
+    labels = ["hull", "unclassified", "negative isometric", "positive isometric"]
+    labels += ["negative threshold", "positive threshold"]
+    figure.legend(handles, labels, loc="outside lower center", ncols=3)
     return figure
 
 
@@ -66,6 +67,6 @@ def draw_unclassified(rows: pd.DataFrame, own: Mapping[str, str]) -> Figure:
             lanes.plot(left, lane, marker, ms=4, alpha=0.6, mew=0, color=PALETTE[colour])
             names.append(f"{method.upper()} {100 * preset:g}%")
     lanes.set_yticks(range(len(names)), names, fontsize="small")
-    lanes.set(xlabel="Position along the LDA projection", ylabel="Unclassified")
+    lanes.set(xlabel="Position along the LDA projection", ylabel="Unclassified\n(first repeat)")
     lanes.set_ylim(len(names) - 0.4, -0.6)
     return figure

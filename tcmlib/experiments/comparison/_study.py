@@ -355,21 +355,20 @@ class ComparisonStudy(Study):
         """
         return self._overlap(self.available, repeat)
 
-    def unclassified(self, dataset: str) -> pd.DataFrame:
+    def unclassified(self, dataset: str, repeat: int | None = 0) -> pd.DataFrame:
         """Each row's position and label at each preset, and whether each method leaves it.
 
-        This is the first repeat, as :class:`~tcmlib.widgets.AbstentionExplorer` takes it.
+        :class:`~tcmlib.widgets.AbstentionExplorer` takes it. By default it is the first repeat;
+        None gives all, with a column ``repeat``.
         """
-        line = self._line(dataset)
-        left = {method: self.sets(dataset, method)[0].sum(axis=1) > 1 for method in ("tcm", "roc")}
+        line, frames = self._line(dataset), []
+        left = {method: self.sets(dataset, method).sum(axis=2) > 1 for method in ("tcm", "roc")}
         rows = {"position": line.X[:, 0], "label": (line.codes == line.positive).astype(int)}
-        frames = [
-            pd.DataFrame(
-                {"dataset": dataset, "preset": preset, **rows}
-                | {method: own[:, column] for method, own in left.items()}
-            )
-            for column, preset in enumerate(self.presets)
-        ]
+        for index in range(len(left["tcm"])) if repeat is None else [repeat]:
+            for column, preset in enumerate(self.presets):
+                frame = {"dataset": dataset, "preset": preset, **rows}
+                frame |= {method: own[index, :, column] for method, own in left.items()}
+                frames.append(pd.DataFrame(frame | ({"repeat": index} if repeat is None else {})))
         return pd.concat(frames, ignore_index=True)
 
     def table(self, name: int | str, beside: Iterable[Self] = ()) -> Table:

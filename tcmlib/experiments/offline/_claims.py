@@ -13,12 +13,17 @@ from tcmlib.experiments._engine.tables import title_of
 from tcmlib.experiments.offline._grid import uncertain
 from tcmlib.experiments.offline._tables import ALL_LEVELS, Machines, Pair, excess, turning_points
 
-# In percentage points. The paper calls deviations of up to 1.35 "almost zero".
+# In percentage points.
 _ON_THE_LINE = 1.35
 _NEAR = 5
 _TIED = ("kp", "svm")
 
-claim = Claims("offline", line=f"{_ON_THE_LINE} points", near=f"{_NEAR} points")
+claim = Claims(
+    "offline",
+    line=f"{_ON_THE_LINE} points, the largest deviation in the paper's Table 1, all of which it "
+    "calls almost zero",
+    near=f"{_NEAR} points, our reading of “approximately”",
+)
 
 
 class Evidence(NamedTuple):
@@ -59,14 +64,16 @@ def _within(limit: float, points: Mapping[Pair, float], sign: int = 1) -> Cases:
     return Cases(passed, evidence, values.mean())
 
 
-@claim("Off-line, a TCM's error rate equals ε, whatever the measure.", "sections 4.3 and 6")
+@claim(
+    "Off-line, a TCM's error rate equals ε, whatever the measure.", "sections 4.3 and 6", "table1"
+)
 def calibration(found: Evidence) -> Cases:
     """A case passes if the mean distance between its error rate and ε, over ε = 0, 0.01, … 0.5,
     is at most {line}."""
     return _within(_ON_THE_LINE, found.each(lambda both: 100 * both.randomized.deviation()))
 
 
-@claim("On-line, a randomised TCM errs with probability ε at each step.", "section 3.2")
+@claim("On-line, a randomised TCM errs with probability ε at each step.", "section 3.2", "online")
 def online_calibration(found: Evidence) -> Cases:
     """A measure passes unless a Kolmogorov–Smirnov test, at 1% over all the measures, rejects
     uniform p-values for the true labels."""
@@ -81,7 +88,11 @@ def online_calibration(found: Evidence) -> Cases:
     )
 
 
-@claim("Calibration does not depend on the parameters chosen; only efficiency does.", "footnote 6")
+@claim(
+    "Calibration does not depend on the parameters chosen; only efficiency does.",
+    "footnote 6",
+    "parameters",
+)
 def any_parameters(found: Evidence) -> Cases:
     """A candidate of the grids passes if its deviation is at most {line}."""
     grids = found.selection.values()
@@ -96,7 +107,7 @@ def any_parameters(found: Evidence) -> Cases:
     return Cases(passed, evidence, spread=f"Repeats are pooled, in {found.selection_source}.")
 
 
-@claim("On ionosphere, k-NN is clearly more efficient than the centroid.", "section 4.3")
+@claim("On ionosphere, k-NN is clearly more efficient than the centroid.", "section 4.3", "table2")
 def knn_beats_centroid(found: Evidence) -> Cases:
     """It holds if k-NN's share of uncertain sets over ε = 0, 0.01, … 0.2 is lower by two standard
     errors, and in part if it is lower at all. Repeats share their rows, so each row is averaged
@@ -117,15 +128,19 @@ def knn_beats_centroid(found: Evidence) -> Cases:
 @claim(
     "The perceptron depends on the order of the rows, but that does no harm in practice.",
     "section 3.3",
+    "perceptron_order",
 )
 def perceptron_order(found: Evidence) -> Cases:
-    """A case passes if the deviation with the new row last is at most {line}."""
+    """A case passes if the deviation with the new row last is at most {line}. This judges our
+    perceptron, which is not the paper's: the paper leaves its training unsaid, and no version
+    that we tried gives its numbers. The claim may well be true of the authors' own."""
     return calibration(found._replace(machines=found.given_order))
 
 
 @claim(
     "Without randomisation, the SVM's and the perceptron's errors are step functions of ε.",
     "section 5",
+    "conservative",
 )
 def step_function(found: Evidence) -> Cases:
     """A case passes if the longest stretch of ε below 1 over which the error rate does not move
@@ -134,33 +149,43 @@ def step_function(found: Evidence) -> Cases:
     return _within(10, {pair: steps.counts.max() - 1.0 for pair, steps in flat.items()}, sign=-1)
 
 
-@claim("Without randomisation, the SVM's and the perceptron's errors stay below ε.", "section 5")
+@claim(
+    "Without randomisation, the SVM's and the perceptron's errors stay below ε.",
+    "section 5",
+    "conservative",
+)
 def steps_below(found: Evidence) -> Cases:
     """A case passes if the largest excess of the error rate over ε is at most {line}."""
     return _within(_ON_THE_LINE, found.each(lambda both: excess(both.non_randomized).max(), True))
 
 
-@claim("For the other four measures, randomisation makes no real difference.", "section 5")
+@claim(
+    "For the other four measures, randomisation makes no real difference.",
+    "section 5",
+    "conservative",
+)
 def randomisation_negligible(found: Evidence) -> Cases:
     """A case passes if the mean distance between the two error curves is at most {line}."""
     gaps = found.each(lambda both: np.abs(np.subtract(*map(excess, both))).mean(), tied=False)
     return _within(_ON_THE_LINE, gaps)
 
 
-@claim("A forced TCM's error rate is at most ε.", "section 5")
+@claim("A forced TCM's error rate is at most ε.", "section 5", "conservative")
 def forced_conservative(found: Evidence) -> Cases:
     """A case passes if the largest excess of the error rate over ε is at most {line}."""
     return _within(_ON_THE_LINE, found.each(lambda both: excess(both.randomized, True).max()))
 
 
-@claim("Empty sets start at about the level at which uncertain sets end.", "section 4.3")
+@claim(
+    "Empty sets start at about the level at which uncertain sets end.", "section 4.3", "empty_sets"
+)
 def empty_after_uncertain(found: Evidence) -> Cases:
     """A case passes if the distance between the levels at which each crosses 1% of the sets is at
     most {near}."""
     return _within(_NEAR, found.each(lambda both: np.ptp(turning_points(both.randomized))))
 
 
-@claim("Empty sets start at about the ordinary classifier's error rate.", "section 5")
+@claim("Empty sets start at about the ordinary classifier's error rate.", "section 5", "empty_sets")
 def empty_at_classifier_error(found: Evidence) -> Cases:
     """A case passes if the distance from that error rate to the level at which 1% of the sets are
     empty is at most {near}."""

@@ -132,6 +132,11 @@ def test_numbers_follow_the_seed_and_not_the_cache(sonar):
     assert not fresh.vary(seed=1).results().equals(sonar.results())
 
 
+def test_the_unclassified_rows_of_all_repeats_agree_with_table_4(sonar):
+    left = sonar.unclassified("sonar", repeat=None).groupby("preset")["roc"].mean()
+    np.testing.assert_allclose(1 - left, sonar.results("roc")["efficiency"])
+
+
 def test_the_figures(sonar):
     titles = [ax.get_title() for ax in sonar.figure1().axes]
     assert [title[:10] for title in titles] == ["(a) Case 1", "(b) Case 2", "(c) Case 3"]
