@@ -35,6 +35,7 @@ parts:
     chapters:
       - file: notebooks/tcm_beyond
       - file: notebooks/roc_beyond
+      - file: notebooks/selection
       - file: notebooks/choosing
   - caption: Using it
     chapters:

@@ -22,10 +22,10 @@ def select_by_score(
     """The new rows to accept, so that the expected share of wrong ones is at most 1 − preset.
 
     Of the n labelled rows that score at least t, W are wrong and C right; of the m new rows, R
-    do. With α = 1 − preset, accept from the lowest observed t at which
+    do. With q = 1 − preset, accept from the lowest observed t at which
 
-    1. (1 + W)·m ≤ α·(n + 1)·R, which is Benjamini and Hochberg's rule, and
-    2. 1 + W ≤ α·(1 + W + C): the guard, which keeps small batches precise too.
+    1. (1 + W)·m ≤ q·(n + 1)·R, which is Benjamini and Hochberg's rule, and
+    2. 1 + W ≤ q·(1 + W + C): the guard, which keeps small batches precise too.
 
     Parameters
     ----------

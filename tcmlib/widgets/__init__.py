@@ -11,6 +11,7 @@ from tcmlib.widgets._calibration import CalibrationExplorer
 from tcmlib.widgets._isometrics import IsometricsExplorer
 from tcmlib.widgets._p_value import PValueExplorer
 from tcmlib.widgets._regions import RegionExplorer
+from tcmlib.widgets._selection import SelectionExplorer
 from tcmlib.widgets._table import TableExplorer
 
 __all__ = [
@@ -20,5 +21,6 @@ __all__ = [
     "IsometricsExplorer",
     "PValueExplorer",
     "RegionExplorer",
+    "SelectionExplorer",
     "TableExplorer",
 ]
