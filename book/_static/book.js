@@ -8,7 +8,7 @@ function saveFile(name, content) {
 }
 
 (() => {
-  const all = (selector, within = document.querySelector(".bd-article")) => [...within.querySelectorAll(selector)];
+  const all = (selector, within = document.querySelector(".bd-article-container")) => [...within.querySelectorAll(selector)];
   function make(tag, properties, ...children) {
     const element = Object.assign(document.createElement(tag), properties);
     element.append(...children);

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from joblib import cpu_count
 from jupyter_book.sphinx import build_sphinx
 
 
@@ -21,6 +22,7 @@ def build_site(
             **({} if repository is None else {"tcmlib_repository": repository}),
         },
         builder=builder,
+        jobs=cpu_count(),
         warningiserror=True,
         keep_going=True,
     )

@@ -35,9 +35,8 @@ def restack(figure: Figure) -> bool:
         labels = [text.get_text() for text in legend.get_texts()]
         ncols = 2 if max(map(len, labels), default=0) < 20 else 1
         title = legend.get_title().get_text()
-        figure.legend(
-            legend.legend_handles, labels, loc="outside lower center", ncols=ncols, title=title
-        )
+        where = f"outside {'upper' if figure.get_supxlabel() else 'lower'} center"
+        figure.legend(legend.legend_handles, labels, loc=where, ncols=ncols, title=title)
         legend.remove()
         height += 0.1
     for text in figure.texts:

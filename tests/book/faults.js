@@ -59,7 +59,7 @@ async () => {
     const { data, parentElement } = walker.currentNode;
     if (parentElement.closest("script, style, .math, .cell_input")) continue;
     if (/(?<![\w.])[-−]0\.0+(?!\d)/.test(data)) report("negative zero", parentElement);
-    for (const { 0: word, index } of parentElement.closest("th, td") ? data.matchAll(/[a-z]{4,}/gi) : []) {
+    for (const { 0: word, index } of parentElement.closest("table:not(.indextable)") ? data.matchAll(/[a-z]{4,}/gi) : []) {
       letters.setStart(walker.currentNode, index);
       letters.setEnd(walker.currentNode, index + word.length);
       if (letters.getClientRects().length > 1) report("broken word", parentElement);

@@ -76,7 +76,7 @@ def test_a_chapter_becomes_a_page_and_a_pdf(root, tmp_path):
     pages = PdfReader(build_pdf(root, tmp_path / "work")).pages
     cover, contents, *_, chapter = (" ".join(each.extract_text().split()) for each in pages)
     assert cover.startswith("Front The tcmlib developers")
-    assert f"Toy {len(pages)}" in contents
+    assert f"Toy {len(pages)}" in contents and "Contents" in contents
     assert "Like so." in chapter and "Inside." in chapter and pages[-1].images
     assert str(len(pages)) in (chapter.split()[0], chapter.split()[-1])
 

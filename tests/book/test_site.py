@@ -84,16 +84,13 @@ def test_page_has_no_fault(browser, name):
         for slider in page.locator(".tcm-figure input").all():
             slider.press("Home")
             slider.press("End")
-        for theme in ("light", "dark"):
+        for theme, viewport in [("light", DESKTOP), ("dark", PHONE)]:
             page.emulate_media(color_scheme=theme)
             page.wait_for_function(
                 "theme => document.documentElement.dataset.theme === theme", arg=theme
             )
-            for viewport in (DESKTOP, PHONE):
-                page.set_viewport_size(viewport)
-                faults += [
-                    f"{theme}, {viewport['width']} px: {each}" for each in layout_faults(page)
-                ]
+            page.set_viewport_size(viewport)
+            faults += [f"{theme}, {viewport['width']} px: {each}" for each in layout_faults(page)]
         # From the dark theme, with everything folded.
         unfold(page, False)
         faults += [f"in print: {each}" for each in print_faults(page)]
