@@ -121,7 +121,8 @@ def test_a_figure_live_then_saved_then_untrusted(browser, notebook_url, tmp_path
         press(figures.first, "significance", "ArrowRight")
         assert shown_number(figures.first, "significance") == 0.06
         expect(page.get_by_text("model not found").first).to_be_attached(timeout=1000 * PATIENCE)
-        assert "model not found" not in page.locator(".jp-Notebook").inner_text()
+        text = page.locator(".jp-Notebook").inner_text()
+        assert "model not found" not in text and "Run All Cells" in text
 
         # Jupyter trusts no notebook that another program wrote, such as papermill.
         saved.cells[0].source += "\n"
@@ -131,7 +132,7 @@ def test_a_figure_live_then_saved_then_untrusted(browser, notebook_url, tmp_path
         expect(stills).to_have_count(2, timeout=1000 * PATIENCE)
         assert stills.first.evaluate("image => image.naturalWidth") > 0
         text = page.locator(".jp-Notebook").inner_text()
-        assert "Run All Cells" in text and "Trust Notebook" in text and "Since." not in text
+        assert "Run All Cells" in text and "Trust Notebook" in text and "Right." not in text
         page.locator("summary", has_text="That").press("Space")
         expect(page.locator("details p", has_text="Right. Since.")).to_be_visible()
         assert [fault for fault in faults if not fault.startswith("console error")] == []

@@ -323,6 +323,18 @@ def test_a_dot_is_named_by_mouse_finger_and_keyboard(display):
     assert "spect" in page.get_by_role("slider").get_attribute("aria-valuetext")
 
 
+def test_a_wide_table_says_that_it_scrolls_and_keeps_its_row_names(display):
+    layout = {"index": "dataset", "columns": "measure", "values": {"error": "Errors"}}
+    wide = curves(measures=[f"measure{number}" for number in range(7)])
+    page = display(TableExplorer(wide, slider="significance", **layout))
+    assert not page.get_by_text("Scroll sideways").is_visible()
+    page.set_viewport_size(PHONE)
+    page.get_by_text("Scroll sideways").wait_for()
+    page.locator("td").last.scroll_into_view_if_needed()
+    assert page.locator(".tcm-view").evaluate("view => view.scrollLeft") > 100
+    assert page.get_by_role("rowheader", name="sonar").bounding_box()["x"] > 0
+
+
 def test_a_tiny_negative_number_has_no_sign(display):
     layout = {"index": "dataset", "columns": "measure", "values": {"error": "Gap"}}
     page = display(TableExplorer(curves().assign(error=-1e-4), slider="significance", **layout))

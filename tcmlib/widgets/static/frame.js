@@ -4,8 +4,9 @@
 // width, so that text keeps its size on a phone.
 function mount({ model, el }, controls, draw) {
   const view = html("div", { class: "tcm-view" });
+  const hint = html("div", { class: "tcm-hint" }, "Scroll sideways for more →");
   const figure = html("div", { class: "tcm-figure tex2jax_ignore mathjax_ignore" },
-    html("div", { class: "tcm-controls" }, controls), view);
+    html("div", { class: "tcm-controls" }, controls), hint, view);
   const stage = html("div", { class: "tcm-stage" }, figure);
   figure.append(tools(model, stage, el.id));
   el.replaceChildren(stage);
@@ -14,7 +15,8 @@ function mount({ model, el }, controls, draw) {
   const redraw = () => {
     width = view.clientWidth;
     view.replaceChildren(...draw(width || 600).filter(Boolean));
-    view.tabIndex = view.scrollWidth > width + 1 ? 0 : -1;
+    hint.hidden = view.scrollWidth <= width + 1;
+    view.tabIndex = hint.hidden ? -1 : 0;
   };
   for (const name of Object.keys(model.get("data").stops)) model.on(`change:${name}`, redraw);
   const observer = new ResizeObserver(() => requestAnimationFrame(() => {

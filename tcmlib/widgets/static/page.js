@@ -13,10 +13,10 @@ function renderAlone(el, state) {
     save_changes() {},
   };
   // In a notebook, or in a frame with no address of its own, the address is not the figure's.
-  if (/^(file|https?):$/.test(location.protocol) && !el.parentElement.dataset.twin) {
-    keepInAddress(model, el);
-  }
+  const { twin } = el.parentElement.dataset;
+  if (!twin && /^(file|https?):$/.test(location.protocol)) keepInAddress(model, el);
   render({ model, el });
+  if (twin) el.append(note("These controls are not connected to Python. For that, choose Run → Run All Cells."));
 }
 
 // As in "?calibration.dataset=sonar". A page's second figure of a kind is "calibration2".
