@@ -103,6 +103,31 @@ MISTAKES = {
             "per_fold_protocol(X, y, test)",
         ),
     },
+    "6_selection": {
+        "> for ≥": ("selection-p", ">=", ">"),
+        "n counts the inactive": ("selection-p", "len(scores)", "np.sum(~active)"),
+        "by hand, only those that pass": (
+            "count-by-hand",
+            "np.flatnonzero(passing)[-1] + 1",
+            "sum(passing)",
+        ),
+        "stops at the first miss": ("benjamini-hochberg", "[passes]", "[passes.cumprod() == 1]"),
+        "< for ≤": ("benjamini-hochberg", "ordered <=", "ordered <"),
+        "in sorted order": ("benjamini-hochberg", "return p", "return ordered"),
+        "no guard": ("shortlist", "passes &=", "_ ="),
+        "only new scores are tried": ("shortlist", "[scores, new_scores]", "[new_scores]"),
+        "the highest threshold": (
+            "shortlist",
+            "t[passes].min(initial=np.inf)",
+            "max(t[passes], default=np.inf)",
+        ),
+        "share of the batch": (
+            "false-shares",
+            "np.maximum(listed.sum(axis=1), 1)",
+            "listed.shape[1]",
+        ),
+        "recall": ("pooled-precision", "/ listed", "/ truth"),
+    },
 }
 
 # Right answers that are unlike the reference's.
@@ -162,6 +187,19 @@ def leaks(protocol, X, y, test):
 def lda_measure(X, y):
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
     return knn(LinearDiscriminantAnalysis().fit_transform(X, y), y)
+""",
+    "6_selection": """
+def benjamini_hochberg(p, alpha):
+    ranks = [sum(p <= each) for each in p]
+    k = max([r for r, each in zip(ranks, p) if each * len(p) / r <= alpha], default=0)
+    return [rank <= k for rank in ranks]
+def shortlist(scores, active, new_scores, alpha):
+    from tcmlib.selection import select_by_score
+    return select_by_score(scores, active, new_scores, 1 - alpha)
+def pooled_precision(listed, truth):
+    from tcmlib import metrics
+    lists = listed.reshape(-1, 1) & [False, True]
+    return metrics.pooled_precision(truth.ravel(), lists, per_class=False)
 """,
 }
 

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import nbformat
+import numpy as np
 import pytest
 
 from tcmlib._sphinx.sources import chapter_notebooks
 from tcmlib.course._assignments import packaged_assignments
 from tcmlib.course._cells import is_answer, is_test, is_written, marking, student_source
+from tcmlib.selection import select_by_score
 from tests.course.students import MISTAKES, OTHER_SOLUTIONS, failing_cells, with_change
 
 NAMES = list(packaged_assignments())
@@ -66,6 +68,7 @@ def test_the_seed_changes_what_the_student_sees(name):
         "3_calibration": "make_patients(5, 0.5, 1, 1)",
         "4_roc_hull": "ten_messages()",
         "5_audit": "make_table(12, 2, 0, 1)",
+        "6_selection": "eight_p_values()",
     }
     assert sample(1) == sample(1) != sample(2)
 
@@ -80,6 +83,21 @@ def test_the_stated_marks_and_chapters_are_the_real_ones(name):
         assert sum(marking(cell)["points"] for cell in filter(chosen, cells)) == total
     reading = re.search(r"Read first.*", text)[0]
     assert set(re.findall(r"`(\w+)`", reading)) <= set(chapter_notebooks())
+
+
+def test_the_sixth_assignments_experiments_show_what_its_model_answers_say(capsys):
+    names = {}
+    for cell in packaged_assignments(2027)["6_selection"]["cells"]:
+        exec(cell["source"] if cell["cell_type"] == "code" else "", names)
+    figures = re.findall(r": ([\d.]+)", capsys.readouterr().out.partition("Good model")[2])
+    good, weak, cheap = (list(map(float, figures[at : at + 4])) for at in (0, 4, 8))
+    assert 0.07 < good[0] < 0.1 and good[1] > 33
+    assert weak[0] < 0.06 and 70 < weak[2] < 80 and weak[3] < 0.85
+    assert cheap[0] > 0.12
+    scores, active = names["make_compounds"](np.random.default_rng(0), 400, 3, 0.5)
+    p = names["selection_p"](scores[:300], active[:300], scores[300:])
+    unguarded = select_by_score(scores[:300], active[:300], scores[300:], 0.9, guard=False)
+    assert unguarded.any() and np.array_equal(names["benjamini_hochberg"](p, 0.1), unguarded)
 
 
 def test_student_copies_hold_no_secret_and_need_no_nbgrader(tmp_path):

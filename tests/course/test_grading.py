@@ -16,8 +16,10 @@ from tcmlib.cli import main
 from tcmlib.course import grade_course, write_course
 from tcmlib.course._assignments import packaged_assignments
 from tcmlib.course._cells import is_test, notebook_bytes, parse_notebook, student_copy
+from tcmlib.course._folder import Course
 from tests.book.pages import PHONE, open_page, watched_page
 from tests.course.students import MISTAKES, cell_named, filled_in, with_change
+from tests.course.tiny import snapshot
 
 pytestmark = pytest.mark.slow
 
@@ -137,7 +139,8 @@ def test_an_endless_loop_costs_only_the_task_that_it_is_in(course, tmp_path):
         except BaseException: pass
     return"""
     work = with_change(RIGHT, "prediction-set", "return", loop)
-    grade_course(course, hand_in(tmp_path, "loop", work), timeout=12)
+    with pytest.warns(UserWarning, match="New to the course: loop"):
+        grade_course(course, hand_in(tmp_path, "loop", work), timeout=12)
     row = marks_of(course)["loop"]
     assert (row["total"], row["note"]) == ("12", "ran out of time")
     assert "a loop that never ends" in text_of(course, "loop")
@@ -238,6 +241,23 @@ def test_a_second_export_keeps_edits_and_the_seed(course):
     assert "ranger" in gone[1].read_text(encoding="utf-8")
 
 
+def test_an_older_course_gains_the_sixth_assignment_and_loses_nothing(course):
+    with Course(course).gradebook() as gradebook:
+        gradebook.remove_assignment("6_selection")
+    for folder in list(course.glob("**/6_selection")):
+        shutil.rmtree(folder)
+    marks, before = marks_of(course), snapshot(course)
+    del before[course / "gradebook.db"]
+    added = write_course(course)
+    assert added == [
+        course / step / "6_selection/6_selection.ipynb" for step in ("source", "release")
+    ]
+    assert f"SEED = {SEED}" in added[1].read_text(encoding="utf-8")
+    assert before.items() <= snapshot(course).items()
+    grade_course(course)
+    assert marks_of(course) == marks
+
+
 def test_bad_requests_are_explained(graded, tmp_path):
     for call, message in [
         (lambda: write_course(graded, seed=12), "is a course with seed 11"),
@@ -248,6 +268,7 @@ def test_bad_requests_are_explained(graded, tmp_path):
         (lambda: grade_course(graded, graded.parent), "holds the course itself"),
         (lambda: grade_course(graded, graded / "source"), "part of the course"),
         (lambda: grade_course(graded, timeout=0), "positive number"),
+        (lambda: grade_course(graded, n_jobs=0), "whole number"),
     ]:
         with pytest.raises(ValueError, match=message):
             call()
