@@ -4,6 +4,7 @@ The large class takes minutes. ``TCMLIB_BENCH_CLASS`` sets the small one's size,
 """
 
 import os
+import shutil
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,11 +36,10 @@ def _hand_in(folder: Path, n_students: int) -> Path:
     return folder
 
 
-def _grade(n_students: int, n_jobs: int | None) -> tuple[float, pd.DataFrame]:
+def _grade(fresh: Path, n_students: int, n_jobs: int | None) -> tuple[float, pd.DataFrame]:
     """The seconds on the clock from the download to marks, workbook and feedback pages."""
     with TemporaryDirectory() as name:
-        course = Path(name, "course")
-        write_course(course)
+        course = shutil.copytree(fresh, Path(name, "course"))
         download = _hand_in(Path(name, "download"), n_students)
         start = time.perf_counter()
         marks = grade_course(course, download, n_jobs=n_jobs, progress=True)
@@ -50,9 +50,12 @@ def _grade(n_students: int, n_jobs: int | None) -> tuple[float, pd.DataFrame]:
 
 def main() -> None:
     """Grade three fresh courses, and check that no student's marks depend on the run."""
-    serial, expected = _grade(SMALL, 1)
-    parallel, marks = _grade(SMALL, None)
-    large, more_marks = _grade(10 * SMALL, None)
+    with TemporaryDirectory() as name:
+        write_course(fresh := Path(name))
+        _grade(fresh, 1, 1)  # So that imports and a cold disk count in no row.
+        serial, expected = _grade(fresh, SMALL, 1)
+        parallel, marks = _grade(fresh, SMALL, None)
+        large, more_marks = _grade(fresh, 10 * SMALL, None)
     assert expected["total"].nunique() > 1
     pd.testing.assert_frame_equal(marks, expected)
     same_students = more_marks[more_marks["id"].isin(expected["id"])].reset_index(drop=True)

@@ -69,8 +69,10 @@ class Matcher:
         return {file: matches[file] for file in files}
 
     def _match(self, file: File) -> Match:
-        if file.work and (word := self.roster.settled.get(file.work.tag)) is not None:
+        if file.work and (word := self.roster.settled.get(file.work.tag)):
             return Match(self.roster.current(word))
+        if file.work and file.work.tag in self.roster.ignored:
+            return Match()
         clue = file.clue
         if clue and not file.work and (sibling := self.attempts.get((clue.name, clue.order))):
             return Match(sibling.student)  # Blackboard's receipt, or a second upload.

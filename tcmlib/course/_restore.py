@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections import defaultdict
 from copy import deepcopy
 from hashlib import sha256
@@ -107,11 +108,12 @@ def _plain(cells: list[Cell]) -> list[Cell]:
 
 def is_prose(code: str) -> bool:
     """Whether a code cell holds words: only comments or a string, or else no Python at all."""
+    python = re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", code)  # IPython's commands are code.
     try:
         # Without backslashes there is no warning about the student's escapes.
-        statements = ast.parse(code.replace("\\\n", " ").replace("\\", "/")).body
+        statements = ast.parse(python.replace("\\\n", " ").replace("\\", "/")).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return not code.lstrip().startswith(("%", "!"))
+        return True
     return all(
         isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant) for each in statements
     )

@@ -69,9 +69,10 @@ class Roster:
     has_class_list: bool = False
     # Where an id went in a renaming or a merger. The folders and the marks follow on each run.
     former: dict[str, str] = field(default_factory=dict)
-    # By a file's tag: what is in doubt, and the teacher's word (a student, or "" for nobody).
+    # By a file's tag: what is in doubt, and what the teacher has given to a student or to nobody.
     unsettled: dict[str, Doubt] = field(default_factory=dict)
     settled: dict[str, str] = field(default_factory=dict)
+    ignored: dict[str, Doubt] = field(default_factory=dict)
     blackboard_titles: list[str] = field(default_factory=list)
 
     @classmethod
@@ -83,8 +84,9 @@ class Roster:
             state = json.loads(path.read_bytes())
             if (version := state.pop("format_version")) == _FORMAT:
                 students = {key: Student(**each) for key, each in state["students"].items()}
-                doubts = {tag: Doubt(**each) for tag, each in state["unsettled"].items()}
-                return cls(**state | {"students": students, "unsettled": doubts})
+                for kind in ("unsettled", "ignored"):
+                    state[kind] = {tag: Doubt(**each) for tag, each in state[kind].items()}
+                return cls(**state | {"students": students})
         except (ValueError, KeyError, TypeError, AttributeError):
             raise ValueError(f"{path} is damaged. Put back a copy of it.") from None
         raise ValueError(f"{path} has format {version}, from a later tcmlib. Upgrade tcmlib.")

@@ -74,6 +74,9 @@ class Shelves:
     def save(self) -> None:
         """Write the register, and then bring the gradebook and the folders into line with it."""
         write_file(self.course.root / _REGISTER, self.roster.as_bytes())
+        for path in list(self.waiting("").parent.glob("*.ipynb")):
+            if path.stem not in self.roster.unsettled | self.roster.ignored:
+                path.unlink()
         with self.course.gradebook() as gradebook:
             entries = {entry.id: entry for entry in gradebook.students}
             for student in self.roster.students.values():

@@ -42,7 +42,8 @@ def edit_students(
     merge : list of (student, student)
         The first becomes part of the second. Of two versions of an assignment, the newer counts.
     assign : list of (file, student)
-        Grade this file as this student's. It may be unsettled, replaced, or filed for another.
+        Grade this file as this student's. It may be unsettled, ignored, replaced, or filed for
+        another.
     ignore : list of file
         Unsettled files that are nobody's work.
     remove : list of student
@@ -76,7 +77,8 @@ def edit_students(
         for work, _, holders in (_find_file(shelves, file) for file in ignore):
             if holders:
                 raise ValueError(f"{work.origin} is not unsettled: it is {holders[0].name}'s.")
-            roster.settled[work.tag] = ""
+            if work.tag in roster.unsettled:
+                roster.ignored[work.tag] = roster.unsettled.pop(work.tag)
         for name in remove:
             roster.find(name).removed = True
 
@@ -89,6 +91,7 @@ def edit_students(
         # Only now that the work is in place does it stop waiting.
         for tag in roster.settled:
             roster.unsettled.pop(tag, None)
+            roster.ignored.pop(tag, None)
         shelves.save()
         if roster.as_bytes() != before or moves:
             report(course, roster, {})
@@ -138,7 +141,7 @@ def _settle(roster: Roster, work: Work, assignment: str, student: Student) -> No
 
 
 def _all_files(shelves: "Shelves") -> Iterator[tuple[Work, str, Student | None, str]]:
-    for tag, doubt in shelves.roster.unsettled.items():
+    for tag, doubt in (shelves.roster.unsettled | shelves.roster.ignored).items():
         yield Work.read(shelves.waiting(tag)), doubt.assignment, None, doubt.file
     for student in shelves.roster.students.values():
         for assignment in shelves.course.sources:

@@ -10,7 +10,9 @@ from tests.course.tiny import make_course
 
 @pytest.fixture(scope="session")
 def _template(tmp_path_factory):
-    course = Course(make_course(tmp_path_factory.mktemp("template")))
+    with pytest.MonkeyPatch.context() as patch:  # Asking alembic takes seconds.
+        patch.setattr("nbgrader.api.get_alembic_version", lambda: "0")
+        course = Course(make_course(tmp_path_factory.mktemp("template")))
     for name in course.sources:
         course.register(name)
     return course.root

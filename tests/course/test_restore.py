@@ -60,6 +60,7 @@ def test_a_notebook_with_no_metadata_or_ids_keeps_its_answers():
         ("See the cell beside.", "# Because of the ties.", True),
         ("See the cell beside.", "'''Because of the ties.'''", True),
         ("Ties.", "plt.plot(levels)", False),
+        ("Ties.", "if missing:\n    %pip install tcmlib", False),
     ],
 )
 def test_an_answer_in_an_added_code_cell_is_taken(offset, words, code, is_taken):

@@ -114,6 +114,9 @@ def test_a_doubt_lasts_until_the_teacher_settles_it(tiny, capsys, runs):
         marks = hand_in(tiny, files)
     assert totals(marks) == {"Ann Lee": 5, "Bob": 8, "Li Wei #1": "missing", "Li Wei #2": 3}
     assert marks["moodle_id"].tolist() == ["", "", "", "5"]
+    edit_students(tiny, assign=[("junk.ipynb", "Li Wei #1")])
+    assert totals(grade_course(tiny))["Li Wei #1"] == 0
+    assert not list((tiny / "unsettled").iterdir())
 
 
 def test_without_a_list_the_known_students_are_the_authority(tiny):
