@@ -21,6 +21,7 @@ class Match:
     doubt: str = ""
     candidates: list[Student] = field(default_factory=list)
     spelling: str = ""  # The name in the path, if it is not quite the student's.
+    key: str = ""  # The system's name or number for them.
 
 
 def _one_of(students: list[Student]) -> Match:
@@ -66,6 +67,8 @@ class Matcher:
             if student and match.spelling and len(claims[student, file.assignment]) > 1:
                 doubt = f"{student.name} has handed it in under another spelling"
                 matches[file] = Match(doubt=doubt, candidates=[student])
+            elif student and match.key and match.spelling:  # Only now is it safe to remember.
+                student.learn(match.key, file.assignment)
         return {file: matches[file] for file in files}
 
     def _match(self, file: File) -> Match:
@@ -85,8 +88,10 @@ class Matcher:
         for student in match.candidates:
             if file.work and self.filed(student, file.assignment) == file.work.tag:
                 return Match(student)
-        if match.student and clue and clue.number:
-            match.student.learn(clue.key, file.assignment)
+        if clue and clue.number:
+            match.key = clue.key
+        if match.student and match.key and not match.spelling:
+            match.student.learn(match.key, file.assignment)
         return match
 
     def _blind(self, file: File, clue: Clue) -> Match:
@@ -176,8 +181,7 @@ class Matcher:
             return bool(student.values(LOGIN)) and student not in owners
 
         match = self._by_name(user, file, is_another) or self._newcomer(user, is_another)
-        if match.student and " " not in user:
-            match.student.learn(f"{LOGIN}:{user.lower()}")
+        match.key = "" if " " in user else f"{LOGIN}:{user.lower()}"
         return match
 
     def _by_path(self, file: File) -> Match:

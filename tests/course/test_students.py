@@ -129,6 +129,12 @@ def test_without_a_list_the_known_students_are_the_authority(tiny):
     assert marks["note"].str.endswith("may be theirs").sum() == 2
 
 
+def test_a_doubtful_user_name_is_not_remembered(tiny):
+    files = {blackboard("j-wu", 2): work(8), blackboard("j.wu", 1): work(3)}
+    for _ in range(2):
+        assert totals(hand_in(tiny, files, students=["j.wu"])) == {"j.wu": 3}
+
+
 def test_marks_follow_a_renaming_and_a_merger(tiny, runs):
     files = {"annie.ipynb": work(3, "Old."), "alee/2.ipynb": work(5, assignment=TWO)}
     hand_in(tiny, files)
