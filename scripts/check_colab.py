@@ -49,7 +49,7 @@ def main(base_python: str, *names: str) -> None:
         for source in sources:
             Path(folder, source.name).write_bytes(export_notebook(source, repository))
             try:
-                run(scripts / "jupyter", "execute", "--log-level=WARN", source.name)
+                run(scripts / "jupyter", "execute", source.name)
             except subprocess.CalledProcessError:
                 failed.append(source.stem)
             print(source.stem, "FAILED" if source.stem in failed else "ran", flush=True)

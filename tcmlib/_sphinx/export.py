@@ -49,7 +49,7 @@ def export_notebook(path: Path, repository: Repository | None = None) -> bytes:
         if _HIDDEN.intersection(_tags(cell)):
             # The first is Colab's way to fold code, and the second Jupyter's.
             cell["metadata"] |= {"cellView": "form", "jupyter": {"source_hidden": True}}
-    cells = []
+    cells: list[Cell] = []
     for is_solution, run in groupby(notebook["cells"], lambda cell: "solution" in _tags(cell)):
         group = list(run)
         cells += [_folded(group)] if is_solution else group

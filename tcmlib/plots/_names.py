@@ -39,7 +39,7 @@ def add_legend(
         As for ``Axes.legend``.
     """
     if handles is None:
-        drawn = [
+        drawn: list[Any] = [
             artist
             for ax in (on.axes if isinstance(on, Figure) else [on])
             for artist in [*ax.lines, *ax.patches, *ax.collections, *ax.containers]

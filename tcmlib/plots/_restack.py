@@ -1,5 +1,7 @@
 """Rearrange a figure's panels for a narrow screen."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -35,8 +37,9 @@ def restack(figure: Figure) -> bool:
         labels = [text.get_text() for text in legend.get_texts()]
         ncols = 2 if max(map(len, labels), default=0) < 20 else 1
         title = legend.get_title().get_text()
-        where = f"outside {'upper' if figure.get_supxlabel() else 'lower'} center"
-        figure.legend(legend.legend_handles, labels, loc=where, ncols=ncols, title=title)
+        where: Any = f"outside {'upper' if figure.get_supxlabel() else 'lower'} center"
+        handles: Any = legend.legend_handles
+        figure.legend(handles, labels, loc=where, ncols=ncols, title=title)
         legend.remove()
         height += 0.1
     for text in figure.texts:

@@ -156,7 +156,7 @@ def _zones(rule: ThresholdRule, distinct: Floats, edges: Floats) -> list[list[fl
     They are read off the rule's own answers, and end midway between two scores.
     """
     near = np.searchsorted(distinct, np.r_[rule.thresholds, rule.lenient_thresholds])
-    scores = distinct[np.unique((near[:, None] + [-1, 0, 1]).clip(0, len(distinct) - 1))]
+    scores = distinct[np.unique(np.add.outer(near, [-1, 0, 1]).clip(0, len(distinct) - 1))]
     chances = rule.prediction_chances(scores).round(4)
     changes = np.flatnonzero(np.diff(chances, axis=0).any(axis=1))
     along = (scores.clip(edges[0], edges[-1]) - edges[0]) / (edges[-1] - edges[0])

@@ -99,7 +99,7 @@ class PValueExplorer(Explorer):
         points = np.vstack([plane.X, start])
         if not ((low <= points) & (points <= high) & (low < high)).all():
             raise ValueError(
-                f"limits must be two corners with all the points between; got {limits}."
+                f"limits must be two corners with all the points between; got {limits!r}."
             )
         xs, ys = _round_grid(low, high, step)
         places = grid_points(xs, ys)

@@ -1,11 +1,12 @@
 """Labelled points in the plane, and a grid of test points around them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from sklearn.utils import check_X_y
 
@@ -65,7 +66,7 @@ def draw_plane(ax: Axes, plane: dict[str, Any], kept: Any, stop: int, legend: bo
     across, up = map(as_typed, plane["features"])
     ax.set(xlabel=across, ylabel=up, aspect="equal")
     if legend:
-        add_legend(ax.figure, loc="outside lower center", ncols=4)
+        add_legend(cast(Figure, ax.figure), loc="outside lower center", ncols=4)
 
 
 def grid_points(xs: Floats, ys: Floats) -> Floats:
