@@ -1,7 +1,7 @@
 // Every published value against ours. The slider walks through the cells, largest gap first.
 
 const TABLE_COLOURS = ["blue", "vermillion", "green", "orange", "purple", "grey"];
-const number = (value) => String(Number(value.toPrecision(4))).replace("-", "−");
+const number = (value) => (Math.abs(value) < 1 ? short(value) : fixed(value, 2).replace(/\.?0+$/, ""));
 
 // Hollow once the colours run out.
 function tableLook(table) {
