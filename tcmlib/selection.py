@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tcmlib._core.answers import alone_or_all, labels_or_abstain, with_classes
 from tcmlib._core.estimators import with_input_of
 from tcmlib._core.held_out import for_estimator, scores_by_class, train_and_hold_out
-from tcmlib._core.levels import Preset, check_fraction, is_list, presets_by_class
+from tcmlib._core.levels import Preset, Presets, check_fraction, is_list, presets_by_class
 from tcmlib._core.randomness import draw_seed
 from tcmlib._core.ranks import merge_ties
 from tcmlib._core.rows import (
@@ -196,7 +196,7 @@ class ConformalSelectionClassifier(ClassifierMixin, Versioned):
             floor = np.sort(scores)[-expected]
             yield Promise(scores[:n], self._codes == code, scores[n:], code, floor)
 
-    def select(self, X: ArrayLike, preset: Preset | None = None) -> Bools:
+    def select(self, X: ArrayLike, preset: Presets | None = None) -> Bools:
         """Each class's list of rows. These lists are what the promise is about.
 
         Parameters
@@ -219,7 +219,7 @@ class ConformalSelectionClassifier(ClassifierMixin, Versioned):
             lists = self._select(promises, wanted)
         return with_classes(lists, self.classes_)
 
-    def _select(self, promises: list[Promise], preset: Preset) -> Bools:
+    def _select(self, promises: list[Promise], preset: Any) -> Bools:
         pairs = list(zip(promises, self._presets(preset), strict=True))
         lists = np.zeros((len(promises[0].new_scores), len(self.classes_)), dtype=bool)
         for (scores, is_right, new_scores, labels, floor), value in pairs:
@@ -232,7 +232,7 @@ class ConformalSelectionClassifier(ClassifierMixin, Versioned):
             warnings.warn(message, UnreachablePresetWarning, stacklevel=3)
         return lists
 
-    def predict_set(self, X: ArrayLike, preset: Preset | None = None) -> Bools:
+    def predict_set(self, X: ArrayLike, preset: Presets | None = None) -> Bools:
         """:meth:`predict_or_abstain` as sets: one true entry a row, or all for an abstention."""
         return with_classes(alone_or_all(self.select(X, preset)), self.classes_)
 

@@ -15,6 +15,7 @@ from tcmlib._core.answers import classes_of, with_classes
 from tcmlib._core.types import Bools, Floats, Ints, Labels
 
 Preset = float | Mapping[Any, float]
+Presets = Preset | Sequence[Preset]
 
 # 1 − 0.9 is not 0.1 in binary, yet a level must act the same however it was written.
 LEVEL_ROUNDING = 1e-12

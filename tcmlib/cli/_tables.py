@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from tcmlib.measures import MEASURES
-
-MEASURE = click.Choice(list(MEASURES))
+# Spelt out, since importing them would make --help wait for scikit-learn.
+MEASURE = click.Choice(["knn", "nc", "ldc", "nb", "kp", "svm", "ridge"])
+MODEL = click.Choice(["boosting", "forest", "logistic"])
 TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
 LIMITS = (
-    "A table is a CSV, TSV or xlsx file of at most 50 MB (a workbook: unpacked), 100,000 rows, "
-    "5,000 columns and 100 classes."
+    "A table is a text file (commas, semicolons, tabs or spaces), or an xlsx, ARFF or Parquet "
+    "file, of at most 50 MB (a workbook: unpacked), 100,000 rows, 5,000 columns and 100 classes."
 )
 
 target_option = click.option(
@@ -31,7 +31,8 @@ _OPTIONS = [
     click.option(
         "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is in doubt."
     ),
-    click.option("--encoding", default="utf-8", show_default=True, help="Of CSV and TSV files."),
+    click.option("--encoding", default="utf-8", show_default=True, help="Of text files."),
+    click.option("--no-header", is_flag=True, help="The files have none; columns are 1, 2, ...."),
     click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook."),
     click.option(
         "--randomized",
@@ -50,18 +51,11 @@ _OPTIONS = [
 ]
 
 
-def shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options that both commands have."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
 def library_arguments(given: dict[str, Any]) -> dict[str, Any]:
     """Turn click's values into the arguments of ``predict_table`` or ``evaluate_table``."""
     from tcmlib.tabular import TableOptions
 
-    names = ("id", "ignore", "categorical", "decimal", "encoding", "sheet")
+    names = ("id", "ignore", "categorical", "decimal", "encoding", "sheet", "no_header")
     rest = {name: value for name, value in given.items() if name not in (*names, "quiet")}
     options = TableOptions(**{name: given[name] for name in names})
     return rest | {"options": options, "progress": not given["quiet"]}
@@ -78,6 +72,38 @@ def parse_presets(
     if len(presets) < len(texts) or ("" in presets and len(presets) > 1):
         raise click.BadParameter("give one number, or LABEL=NUMBER once for each class.")
     return presets.get("", presets or None)
+
+
+_GOALS = [
+    click.option(
+        "--max-wrong",
+        type=float,
+        help="Decide rows so that, on average, at most this share of them is wrong.",
+    ),
+    click.option(
+        "--epsilon",
+        "--significance",
+        "significance",
+        type=float,
+        help="Give every row a set, with this error rate over all rows; 0.05 if no goal is set.",
+    ),
+    click.option(
+        "--preset",
+        multiple=True,
+        callback=parse_presets,
+        metavar="[LABEL=]NUMBER",
+        help="Use ROC isometrics, with this precision for all classes, or one for each label.",
+    ),
+    click.option("--delta", type=float, help="Certify the presets, with this chance of failure."),
+    click.option("--class-conditional", is_flag=True, help="Keep the promise for each class."),
+]
+
+
+def shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that both commands have."""
+    for option in reversed([*_GOALS, *_OPTIONS]):
+        command = option(command)
+    return command
 
 
 def check_destination(folder: Path) -> None:

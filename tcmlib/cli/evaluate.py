@@ -21,23 +21,19 @@ from tcmlib.cli import _tables
     "measures",
     multiple=True,
     type=_tables.MEASURE,
-    help="Only this measure. Repeatable. kp and svm are by far the slowest.",
+    help="Try only this measure, however slow. Repeatable.",
 )
 @click.option(
-    "--epsilon",
-    "--significance",
-    "significance",
-    default=0.05,
-    show_default=True,
-    help="The TCMs' error rate.",
-)
-@click.option(
-    "--preset",
+    "--model",
+    "models",
     multiple=True,
-    callback=_tables.parse_presets,
-    metavar="[LABEL=]NUMBER",
-    help="The precision for ROC isometrics, or one for each label; 1 - ε if unset.",
+    type=_tables.MODEL,
+    help="Try only this classifier, however slow. Repeatable.",
 )
+@click.option(
+    "--time", metavar="COLUMN", help="Test on later rows: numbers, or dates as 2024-12-31."
+)
+@click.option("--group", metavar="COLUMN", help="Test on rows whose group was not learnt from.")
 @click.option(
     "--folds",
     "n_folds",
@@ -50,8 +46,9 @@ from tcmlib.cli import _tables
 def command(data: Path, out: Path | None, **given: Any) -> None:
     """Find the method that suits DATA.
 
-    Cross-validates each measure, plain and class-conditional, and ROC isometrics. Says which keeps
-    its promise with the fewest uncertain rows, overall and for each class.
+    Cross-validates the methods for your goal on every core, less those too slow for the table's
+    size. Recommends the one that keeps its promise and decides the most rows rightly, and prints
+    the command that uses it.
     """
     from tcmlib.tabular import evaluate_table
 

@@ -18,29 +18,21 @@ from tcmlib.cli import _tables
     help="A .csv, .tsv or .xlsx file, instead of CSV on standard output.",
 )
 @click.option("--measure", type=_tables.MEASURE, help="The nonconformity measure; knn if unset.")
-@click.option(
-    "--epsilon", "--significance", "significance", type=float, help="The error rate; 0.05 if unset."
-)
-@click.option("--class-conditional", is_flag=True, help="Keep the error rate within each class.")
-@click.option(
-    "--preset",
-    multiple=True,
-    callback=_tables.parse_presets,
-    metavar="[LABEL=]NUMBER",
-    help="Use ROC isometrics, with this precision for all classes, or one for each label.",
-)
-@click.option("--delta", type=float, help="Certify the presets, with this chance of failure.")
+@click.option("--model", type=_tables.MODEL, help="Score by this classifier instead of a measure.")
 @click.option("--verbatim", is_flag=True, help="In CSV, put no apostrophe before text like =1+1.")
 @_tables.shared_options
 def command(train: Path, new: Path, out: Path | None, verbatim: bool, **given: Any) -> None:
-    """Learn from TRAIN, and give each row of NEW its prediction set.
+    """Learn from TRAIN, and decide the rows of NEW that can be decided.
 
-    The result has a row for each new row: its --id, its prediction, its set and the set's size,
-    and from a TCM a p-value for each label, its confidence and its credibility.
+    The result has a row for each new row: its --id, its prediction, its set and the set's size.
 
-    A TCM's sets miss the true label on at most a share ε of rows like those in TRAIN. Scaling,
-    encoding and imputing keep that exact. ROC isometrics meet their presets only roughly on new
-    rows; --delta asks for a certificate, which takes the scaling as fixed.
+    With --max-wrong, the prediction is empty where the row is left to a person. It scores by ridge
+    up to 1,000 labelled rows and then by boosting, unless you name a --model.
+
+    With --epsilon, the sets miss the true label on at most that share of rows like those in TRAIN,
+    and come with p-values. Scaling, encoding and imputing keep both promises exact. ROC isometrics
+    meet their presets only roughly on new rows; --delta asks for a certificate, which takes the
+    scaling as fixed.
     """
     from tcmlib._io.tables import csv_text
     from tcmlib.tabular import predict_table, save_table

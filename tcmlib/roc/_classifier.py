@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tcmlib._core.answers import labels_or_abstain, with_classes
 from tcmlib._core.estimators import refuse_pairwise_scores, seeded_clone, with_input_of
-from tcmlib._core.levels import Preset, is_list
+from tcmlib._core.levels import Preset, Presets, is_list
 from tcmlib._core.randomness import draw_seed
 from tcmlib._core.rows import check_columns, check_labelled_rows, require_two_classes, row_uniforms
 from tcmlib._core.storage import Versioned, all_or_nothing
@@ -247,7 +247,7 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
         check_is_fitted(self)
         return row_uniforms(X, self._seed, self.hull_.n_rows)
 
-    def predict_set(self, X: ArrayLike, preset: Preset | None = None) -> Bools:
+    def predict_set(self, X: ArrayLike, preset: Presets | None = None) -> Bools:
         """Booleans of shape (n, n_classes): one true entry a row, or all true for an abstention.
 
         ``preset`` stands in for the classifier's own, and a list of them adds a last axis. With

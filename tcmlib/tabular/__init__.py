@@ -1,14 +1,23 @@
 """Predict and evaluate on your own table, as ``tcmlib predict`` and ``tcmlib evaluate`` do.
 
-A table is a CSV, TSV or xlsx file of up to 50 MB and 100,000 rows, or a DataFrame. Text labels,
-categories and missing cells need no preparation. Whatever is skipped gets a warning, and a cell
-that could mean two things is an error that names its row.
+A table is a text, xlsx, ARFF or Parquet file of up to 50 MB and 100,000 rows, or a DataFrame. Text
+labels, categories and missing cells need no preparation. Whatever is skipped gets a warning, and a
+cell that could mean two things is an error that names its row.
 """
 
 from tcmlib._io.tables import save_table
 from tcmlib.tabular._evaluate import evaluate_table
-from tcmlib.tabular._evaluation import Evaluation
+from tcmlib.tabular._evaluation import Evaluation, Recommendation
 from tcmlib.tabular._predict import predict_table
 from tcmlib.tabular._problem import TableOptions
+from tcmlib.tabular._wording import naming_parameters
 
-__all__ = ["Evaluation", "TableOptions", "evaluate_table", "predict_table", "save_table"]
+__all__ = [
+    "Evaluation",
+    "Recommendation",
+    "TableOptions",
+    "evaluate_table",
+    "naming_parameters",
+    "predict_table",
+    "save_table",
+]

@@ -5,12 +5,19 @@ import io
 import zlib
 from collections.abc import Iterator
 from datetime import date
+from itertools import compress, repeat
+from operator import is_not
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 MAX_BYTES = 50_000_000
-DELIMITERS = (",", ";", "\t", "|")
+MAX_ROWS, MAX_COLUMNS = 100_000, 5_000
+# What a text file of the largest size could hold. Other formats can pack in far more.
+MAX_CELLS = 25_000_000
+SPACES = " "
+DELIMITERS = (",", ";", "\t", "|", SPACES)
+_ADVICE = "Use a sample or split the file, or use the classifiers from Python."
 # What a damaged workbook raises; an XML parser's errors are SyntaxErrors.
 _DAMAGE = (BadZipFile, KeyError, SyntaxError, zlib.error)
 
@@ -18,25 +25,36 @@ _DAMAGE = (BadZipFile, KeyError, SyntaxError, zlib.error)
 Row = tuple[int, list[str]]
 
 
-def _check_size(path: Path, size: int, state: str = "") -> None:
+def check_size(path: Path, size: int, state: str = "") -> None:
+    """Refuse a file of too many bytes."""
     if size > MAX_BYTES:
+        raise ValueError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB{state}. {_ADVICE}")
+
+
+def check_shape(name: object, n_rows: int, n_columns: int) -> None:
+    """Refuse a table of too many rows, columns or cells."""
+    if n_columns > MAX_COLUMNS:
         raise ValueError(
-            f"{path} is over the limit of {MAX_BYTES // 10**6} MB{state}. Use a sample or split "
-            "the file, or use the classifiers from Python."
+            f"{name} is over the limit of {MAX_COLUMNS:,} columns: its header reaches column "
+            f"{n_columns:,}. Remove some, or look for a stray cell far to the right."
         )
+    if n_rows > MAX_ROWS:
+        raise ValueError(f"{name} is over the limit of {MAX_ROWS:,} rows. {_ADVICE}")
+    if n_rows * n_columns > MAX_CELLS:
+        raise ValueError(f"{name} is over the limit of {MAX_CELLS:,} cells. {_ADVICE}")
 
 
 def _read_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
-    _check_size(path, len(content))
+    check_size(path, len(content))
     return content
 
 
-def text_readings(path: Path, encoding: str) -> dict[str, Iterator[Row]]:
-    """The rows of a text file under each possible delimiter."""
+def read_text(path: Path, encoding: str) -> str:
+    """A text file's content."""
     try:
-        text = _read_bytes(path).decode(encoding).removeprefix("\ufeff")
+        return _read_bytes(path).decode(encoding).removeprefix("\ufeff")
     except LookupError:
         raise ValueError(f"Unknown encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     except UnicodeError as error:
@@ -44,11 +62,16 @@ def text_readings(path: Path, encoding: str) -> dict[str, Iterator[Row]]:
             f"{path} is not {encoding} text ({error}). Save it as CSV UTF-8 or .xlsx, or name "
             "its encoding with --encoding, such as cp1252 or utf-16."
         ) from None
+
+
+def text_readings(path: Path, encoding: str) -> dict[str, Iterator[Row]]:
+    """The rows of a text file under each possible delimiter."""
+    text = read_text(path, encoding)
     return {delimiter: _text_rows(path, text, delimiter) for delimiter in DELIMITERS}
 
 
 def _text_rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
-    lines = io.StringIO(text, newline="")
+    lines = io.StringIO(text.expandtabs(1) if delimiter == SPACES else text, newline="")
     number = 0
     try:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -67,7 +90,7 @@ def sheet_readings(path: Path, sheet: str | None, decimal: str) -> dict[str, Ite
     content = _read_bytes(path)
     try:
         with ZipFile(io.BytesIO(content)) as archive:
-            _check_size(path, sum(part.file_size for part in archive.infolist()), " once unpacked")
+            check_size(path, sum(part.file_size for part in archive.infolist()), " once unpacked")
         typed, computed = (
             load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
             for data_only in (False, True)
@@ -83,21 +106,28 @@ def sheet_readings(path: Path, sheet: str | None, decimal: str) -> dict[str, Ite
 
 
 def _sheet_rows(path: Path, typed: Any, computed: Any, decimal: str) -> Iterator[Row]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+
     # Some programs record a wrong size, which would cut the sheet short.
     typed.reset_dimensions()
     computed.reset_dimensions()
     # A second pass over the file, which advances only as far as there are formulas.
     results = enumerate(computed.iter_rows(), 1)
     try:
-        for number, cells in enumerate(typed.iter_rows(), 1):
-            if any(cell.data_type == "f" for cell in cells):
+        for number, padded in enumerate(typed.iter_rows(), 1):
+            # One formatted cell far to the right pads its row with thousands that do not exist.
+            present = compress(padded, map(is_not, padded, repeat(EMPTY_CELL)))
+            cells = {cell.column - 1: cell for cell in present if cell.value is not None}
+            if formulas := [at for at, cell in cells.items() if cell.data_type == "f"]:
                 saved = next(row for position, row in results if position == number)
-                # A formula saved with no result stays as its text, and is not taken for a gap.
-                cells = [
-                    cell if result.value is None and result.data_type == "n" else result
-                    for cell, result in zip(cells, saved, strict=True)
-                ]
-            yield number, [cell_text(cell.value, decimal, cell.number_format) for cell in cells]
+                for at in formulas:
+                    # A formula saved with no result stays as its text, and is not taken for a gap.
+                    if saved[at].value is not None or saved[at].data_type != "n":
+                        cells[at] = saved[at]
+            texts = [""] * (max(cells, default=-1) + 1)
+            for at, cell in cells.items():
+                texts[at] = cell_text(cell.value, decimal, cell.number_format)
+            yield number, texts
     except _DAMAGE as error:
         raise ValueError(f"{path} is not a readable .xlsx workbook ({error}).") from None
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
-from tcmlib.tabular._numbers import MISSING, filled, looks_numeric, plain_numbers
-from tcmlib.tabular._table import Table, listing, name_key, warn
+from tcmlib._core.types import Ints
+from tcmlib.tabular._numbers import MISSING, WITH_UNIT, filled, looks_numeric, plain_numbers
+from tcmlib.tabular._table import NO_HEADER, Table, listing, name_key, warn
 
 MAX_CLASSES = 100
 NUMBER, CATEGORY, UNUSED = "number", "category", "not used"
@@ -14,7 +16,6 @@ NUMBER, CATEGORY, UNUSED = "number", "category", "not used"
 # Up to this many different values may be categories or classes, however few rows there are.
 _FEW = 10
 _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2})([ T].*)?")
-_WITH_UNIT = re.compile(r"^[-+]?\d[\d.,]*\s*([^\d.,\s]\D*)$")
 _PADDED = re.compile(r"0\d+")
 
 
@@ -45,6 +46,31 @@ def read_labels(table: Table, target: str) -> pd.Series:
     return labels
 
 
+def read_times(table: Table, name: str, decimal: str | None) -> Ints:
+    """For each row, the number of rows that are strictly earlier."""
+    cells = table[name]
+    if (times := plain_numbers(cells, decimal or ".")) is None:
+        times = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
+    if (unread := np.asarray(pd.isna(times))).any():
+        raise ValueError(
+            f"{table.first(cells[unread])} is no time. --time takes numbers, or dates written "
+            "like 2024-12-31, which cannot be misread."
+        )
+    earlier = pd.Series(times).rank(method="min").to_numpy(dtype=np.intp) - 1
+    if not earlier.any():
+        raise ValueError(f"{table.name}, column {name!r} has one time, so no row is later.")
+    return earlier
+
+
+def read_groups(table: Table, name: str) -> Ints:
+    """A number for each row's group. A row with no value is a group of its own."""
+    cells = table.words(name)
+    codes = np.where(cells.isin(MISSING), -1 - np.arange(len(cells)), pd.factorize(cells)[0])
+    if not (groups := pd.factorize(codes)[0]).any():
+        raise ValueError(f"{table.name}, column {name!r} has one group, so none can be unseen.")
+    return groups
+
+
 def _repeats_header(table: Table, labels: pd.Series) -> bool:
     return (table.cells.loc[labels.index[:1]] == table.cells.columns).all(axis=None)
 
@@ -53,26 +79,40 @@ def choose_kinds(
     table: Table, set_aside: Collection[str], categorical: Collection[str]
 ) -> dict[str, str]:
     """The kind of each named column that is not set aside."""
-    skipped, stated = set(map(name_key, set_aside)), set(map(name_key, categorical))
-    kinds = {}
+    skipped, stated = (set(map(name_key, s)) for s in (set_aside, [*categorical, *table.nominal]))
+    kinds, unused = {}, []
     for position, column in enumerate(table.cells.columns):
         if not column:
             if table.cells.iloc[:, position].any():
-                warn(f"{table.name}: column {position + 1} has no name, so it is not used.")
+                unused.append(f"column {position + 1} has no name")
         elif name_key(column) not in skipped:
-            kinds[column] = CATEGORY if name_key(column) in stated else _kind(table, column)
+            kinds[column], why = (
+                (CATEGORY, "") if name_key(column) in stated else _kind(table, column)
+            )
+            unused += [f"column {column!r} {why}"] if why else []
+    if unused:
+        warn(
+            f"{table.name}: {'; '.join(unused)}. Such a column is not used. See --id, --ignore "
+            "and --categorical."
+        )
     return kinds
 
 
-def _kind(table: Table, name: str) -> str:
-    column = table.words(name)
-    cells = filled(column)
-    where = f"{table.name}, column {column.name!r}"
+def warn_of_numbers_as_header(table: Table) -> None:
+    """The name asked for, such as 3, may just be a value in the first row of data."""
+    numbers = list(filter(looks_numeric, table.cells.columns))
+    is_series = all(map(str.isdecimal, numbers)) and numbers == sorted(set(numbers), key=int)
+    if 2 * len(numbers) > table.cells.shape[1] and not is_series:
+        warn(f"{table.name} has numbers for column names, such as {numbers[0]}. {NO_HEADER}")
+
+
+def _kind(table: Table, name: str) -> tuple[str, str]:
+    """A column's kind, and the reason if it is not used."""
+    cells = filled(table.words(name))
     if cells.empty:
-        warn(f"{where} has no values, so it is not used.")
-        return UNUSED
+        return UNUSED, "has no values"
     distinct = cells.unique()
-    if any(plain_numbers(cells, mark) is not None for mark in ".,"):
+    if any(plain_numbers(pd.Series(distinct, dtype=object), mark) is not None for mark in ".,"):
         numbers = cells
     else:
         numbers = cells[cells.isin([text for text in distinct if looks_numeric(text)])]
@@ -82,38 +122,22 @@ def _kind(table: Table, name: str) -> str:
                 f"{table.first(cells[cells == padded[0]])} is read as a number. If the column "
                 "holds codes, name it with --categorical, --id or --ignore."
             )
-        elif _counts_rows(column):
-            warn(f"{where} counts the rows, yet is used as a feature. See --id and --ignore.")
-        return NUMBER
+        return NUMBER, ""
     if all(_DATE.fullmatch(text) for text in distinct):
-        warn(f"{where} holds dates, so it is not used. See --categorical and --ignore.")
-        return UNUSED
+        return UNUSED, "holds dates"
     if _mostly_different(cells):
-        units = cells.str.extract(_WITH_UNIT, expand=False)
+        units = cells.str.extract(WITH_UNIT, expand=False)
         if units.notna().all() and units.nunique() == 1:
-            raise ValueError(
-                f"{table.first(cells)} has a unit, like all of its column. Save the column as "
-                "plain numbers, or name it with --id or --ignore."
-            )
-        warn(
-            f"{where} is text that differs in most rows ({listing(distinct, 2)}), so it is not "
-            "used. See --id, --ignore and --categorical."
-        )
-        return UNUSED
+            return NUMBER, ""  # It is refused along with any other faulty numbers.
+        return UNUSED, f"is text that differs in most rows ({listing(distinct, 2)})"
     if not numbers.empty:
         warn(f"{table.first(numbers)} is read as a category, as most of its column is text.")
     _warn_of_near_twins(table, cells, "categories")
-    return CATEGORY
+    return CATEGORY, ""
 
 
 def _mostly_different(cells: pd.Series) -> bool:
     return cells.nunique() > max(_FEW, len(cells) / 2)
-
-
-def _counts_rows(cells: pd.Series) -> bool:
-    if len(cells) <= _FEW or not cells.iloc[0].isdecimal():
-        return False
-    return all(text == str(count) for count, text in enumerate(cells, int(cells.iloc[0])))
 
 
 def _warn_of_near_twins(table: Table, cells: pd.Series, things: str) -> None:

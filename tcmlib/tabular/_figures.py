@@ -52,11 +52,13 @@ def plot_methods(table: pd.DataFrame, significance: float) -> Figure:
 def plot_curves(curves: pd.DataFrame, significance: float) -> Figure:
     """A line for each measure, with the diagonal that its error should stay on or under."""
     if curves.empty:
-        raise ValueError("No TCM was evaluated, so there are no curves to draw.")
+        raise ValueError("No method with sets was evaluated, so there are no curves to draw.")
     figure = Figure(figsize=(7.5, 3.8))
     panels = figure.subplots(1, 2, sharex=True)
     for ax, (rate, title) in zip(panels, _AXES.items(), strict=True):
-        for method, dashes in zip(curves.index.unique("method"), cycle(["-", "--", "-."])):
+        for method, dashes in zip(
+            curves.index.unique("method"), cycle(["-", "--", "-.", (0, (4, 1, 1, 1, 1, 1))])
+        ):
             ax.plot(curves.loc[method][rate], ls=dashes, label=method)
         ax.axvline(significance, color=PALETTE["grey"], lw=1)
         ax.set(xlabel="Significance level ε", ylabel=title)

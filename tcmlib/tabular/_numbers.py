@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from tcmlib._core.types import Floats
-from tcmlib.tabular._table import Table
+from tcmlib.tabular._table import Table, listing
 
 # In every mixture of upper and lower case.
 MISSING = frozenset(
@@ -36,6 +36,7 @@ _TO_PYTHON = {
     for mark, other in _OTHER_MARK.items()
 }
 _EITHER_WAY = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+WITH_UNIT = re.compile(r"^[-+]?\d[\d.,]*\s*([^\d.,\s]\D*)$")
 _AMOUNT = re.compile(r"[-+−(]?([$€£¥₹]\s?-?\d[\d.,\s]*|\d[\d.,\s]*[%$€£¥₹])\)?")
 
 
@@ -57,7 +58,7 @@ def plain_numbers(cells: pd.Series, mark: str) -> Floats | None:
         return None
     values = np.full(len(cells), np.nan)
     try:
-        values[present] = [float(text.replace(",", ".")) for text in texts]
+        values[present] = texts if mark == "." else [text.replace(",", ".") for text in texts]
     except ValueError:
         return None
     return None if (abs(values) > _LARGEST).any() else values
@@ -67,14 +68,23 @@ def read_numbers(table: Table, columns: Iterable[str], decimal: str | None) -> d
     """Each column as numbers, with NaN for a missing cell."""
     cells = {column: table[column] for column in columns}
     mark = decimal or _decimal_mark(table, cells.values())
-    return {
-        column: _read_column(table, texts, mark, stated=decimal is not None)
-        for column, texts in cells.items()
-    }
+    numbers, faults = {}, {}
+    for column, texts in cells.items():
+        try:
+            numbers[column] = _read_column(table, texts, mark, stated=decimal is not None)
+        except ValueError as error:
+            faults[column] = str(error)
+    if faults:
+        others = list(faults)[3:]
+        rest = f" These columns cannot be read either: {listing(others, 50)}." if others else ""
+        raise ValueError(" ".join(list(faults.values())[:3]) + rest)
+    return numbers
 
 
-def _decimal_mark(table: Table, columns: Iterable[pd.Series]) -> str | None:
+def _decimal_mark(table: Table, columns: Collection[pd.Series]) -> str | None:
     """The mark that most telling cells use; None for a semicolon file in which none tells."""
+    if not table.semicolons and not any("," in "".join(cells.to_numpy()) for cells in columns):
+        return "."
     votes = Counter(
         "," if text.rfind(",") > text.rfind(".") else "."
         for cells in columns
@@ -117,6 +127,11 @@ def _read_cell(text: str, mark: str | None, stated: bool) -> float:
         raise ValueError(f"does not use this file's decimal mark, {mark!r} (see --decimal).")
     if _AMOUNT.fullmatch(text):
         raise ValueError("has a currency or per cent sign. Save the column as plain numbers.")
+    if WITH_UNIT.match(text):
+        raise ValueError(
+            "has a unit. Save the column as plain numbers, or name it with --categorical, --id or "
+            "--ignore."
+        )
     raise ValueError(
         "is not a number, though most of its column is. Correct it or empty the cell, or name "
         "the column with --categorical or --ignore."

@@ -3,20 +3,21 @@
 import json
 import sys
 from collections.abc import Iterator
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from tcmlib._core.answers import alone_or_all, labels_or_abstain
+from tcmlib._core.levels import prediction_sets, warn_of_too_few_rows
 from tcmlib._core.types import Bools, Floats, Labels
-from tcmlib.metrics import prediction_sets
-from tcmlib.roc import ROCIsometricsClassifier
 from tcmlib.tabular import _methods
-from tcmlib.tabular._methods import Preset
-from tcmlib.tabular._problem import Problem, TableOptions, read_problem
+from tcmlib.tabular._methods import Method, Preset
+from tcmlib.tabular._problem import TableOptions, read_problem
 from tcmlib.tabular._progress import progress_bar
-from tcmlib.tabular._table import Source
-from tcmlib.tcm import TCMClassifier
+from tcmlib.tabular._table import Source, warn
 
 _BLOCK = 500
 
@@ -27,7 +28,9 @@ def predict_table(
     target: str,
     *,
     measure: str | None = None,
+    model: str | None = None,
     significance: float | None = None,
+    max_wrong: float | None = None,
     class_conditional: bool = False,
     randomized: bool = False,
     preset: Preset | None = None,
@@ -36,7 +39,7 @@ def predict_table(
     options: TableOptions | None = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """Learn from a labelled table, and give each row of a new table its prediction set.
+    """Learn from a labelled table, and decide the rows of a new table that can be decided.
 
     Both tables are imputed, scaled and encoded together, without the labels, which keeps a TCM's
     guarantee exact. So a row's p-values depend a little on the other new rows.
@@ -47,16 +50,21 @@ def predict_table(
         The labelled rows and the new ones. ``new`` may have its columns in any order, and others.
     target : str
         The column of ``train`` that holds the labels. They are read, and returned, as text.
-    measure : {"knn", "nc", "ldc", "nb", "kp", "svm"}, optional
-        The nonconformity measure; by default k-NN.
+    measure : {"knn", "nc", "ldc", "nb", "kp", "svm", "ridge"}, optional
+        The TCM's nonconformity measure; by default k-NN.
+    model : {"boosting", "forest", "logistic"}, optional
+        Score by this scikit-learn classifier instead, with some rows held out to calibrate.
     significance : float, optional
-        The error rate ε; by default 0.05.
+        The sets' error rate ε; by default 0.05.
+    max_wrong : float, optional
+        Use conformal selection instead of sets: on average, at most this share of the decided
+        rows is wrong. It scores by ridge up to 1,000 labelled rows, and then by boosting.
     class_conditional : bool, default=False
-        Keep the error rate within each class.
+        Keep the promise for each class.
     randomized : bool, default=False
         Break ties at random, so that the error rate is exactly ε rather than at most ε.
     preset : float or dict, optional
-        Use ROC isometrics instead of a TCM, with this precision for all classes or by label.
+        Use ROC isometrics instead of sets, with this precision for all classes or by label.
     delta : float, optional
         Certify the presets, with this chance of failure. Without it they hold only roughly.
     seed : int, default=0
@@ -64,46 +72,60 @@ def predict_table(
     options : TableOptions, optional
         How to read the tables.
     progress : bool, default=False
-        Report what was read, and the progress of long work, on standard error.
+        Report what was read, the progress of long work, and what ``max_wrong`` decided and
+        promises, on standard error.
 
     Returns
     -------
     DataFrame
         A row for each new row, in order: the id column if one was named, ``prediction`` (the best
-        guess, with no promise), ``set`` and ``set_size``. A TCM adds ``p_LABEL`` for each label,
-        ``confidence`` and ``credibility``. ROC isometrics abstain with the set of all labels.
+        guess, with no promise), ``set`` and ``set_size``. Sets come with ``p_LABEL`` for each
+        label, ``confidence`` and ``credibility``. The other methods abstain with the set of all
+        labels. With ``max_wrong``, ``prediction`` is the decision, and missing where there is none.
 
     Examples
     --------
-    >>> fruit = pd.DataFrame({"grams": [*range(5, 35), *range(150, 180)]})
+    >>> fruit = pd.DataFrame({"grams": [*range(5, 35), *range(150, 180)]}) + 0.5
     >>> fruit["kind"] = ["plum"] * 30 + ["apple"] * 30
     >>> predict_table(fruit, pd.DataFrame({"Grams": [20, 90]}), "kind")["set"].tolist()
     ['{plum}', '{}']
     """
-    if preset is None and delta is not None:
-        raise ValueError("--delta certifies ROC isometrics, so it needs --preset.")
-    if preset is not None and (
-        measure or significance is not None or class_conditional or randomized
+    given: dict[str, Any] = {"measure": measure, "model": model, "significance": significance}
+    given |= {"max_wrong": max_wrong, "preset": preset, "delta": delta}
+    given |= {"class_conditional": class_conditional, "randomized": randomized}
+    Method(**given)  # Refuse what does not go together before reading anything.
+    problem = read_problem(train, new, target, options or TableOptions())
+    X, y, X_new = problem.X, problem.y, problem.X_new
+    if preset is not None:
+        given["preset"] = _methods.presets_by_label(preset, np.unique(y))
+    method = Method.with_defaults(len(y), **given)
+    if (
+        method.gives_sets
+        and method.measure
+        and len(y) > (most := _methods.row_limit(method.scorer))
     ):
         raise ValueError(
-            "--preset chooses ROC isometrics, so it cannot go with a TCM's options: --measure, "
-            "--epsilon, --class-conditional and --randomized."
+            f"The measure {measure} takes at most {most:,} labelled rows, not {len(y):,}. Choose "
+            "another, or --model, which uses a SplitConformalClassifier."
         )
-    measure, significance = measure or "knn", 0.05 if significance is None else significance
-    _methods.check_measure_name(measure)
-    _methods.check_fraction("The significance level ε", significance)
-
-    problem = read_problem(train, new, target, options or TableOptions())
     if progress:
         print(problem.summary(), file=sys.stderr)
-    with progress_bar("Training and predicting", len(problem.X_new), "row", progress) as bar:
-        if preset is None:
-            machine = _train(problem, measure, significance, class_conditional)
-            taus = _methods.draw_taus(len(problem.X_new), randomized, seed)
-            result = _machine_answers(machine, problem.X_new, taus, bar)
+    with progress_bar("Training and predicting", len(X_new), "row", progress) as bar:
+        fitted = method.build(y, X.shape[1], seed).fit(X, y)
+        if method.gives_sets:
+            taus = _methods.draw_taus(len(X_new), randomized, seed)
+            result = _machine_answers(fitted, X_new, taus, bar)
+        elif max_wrong is None:
+            result = _isometrics_answers(fitted, X_new, bar)
         else:
-            roc = _methods.make_isometrics(preset, problem.y, seed, delta)
-            result = _isometrics_answers(roc.fit(problem.X, problem.y), problem.X_new, bar)
+            result = _selection_answers(fitted, X_new)
+    if progress and max_wrong is not None:
+        decided = np.count_nonzero(result["set_size"] == 1)
+        print(
+            f"Decided {decided:,} of {len(X_new):,} rows ({decided / len(X_new):.1%}), by "
+            f"{method.scorer}. {method.promise()}",
+            file=sys.stderr,
+        )
 
     if problem.ids is not None:
         if problem.ids.name in result:
@@ -112,54 +134,55 @@ def predict_table(
     return pd.DataFrame(result, index=new.index if isinstance(new, pd.DataFrame) else None)
 
 
-def _train(
-    problem: Problem, measure: str, significance: float, class_conditional: bool
-) -> TCMClassifier:
-    if len(problem.y) > (limit := _methods.row_limit(measure)):
-        raise ValueError(
-            f"The measure {measure} takes at most {limit:,} labelled rows, not {len(problem.y):,}. "
-            "Choose another, or use SplitConformalClassifier from Python."
-        )
-    machine = _methods.make_machine(measure, problem.X.shape[1], significance, class_conditional)
-    return _methods.fit_machine(machine, problem.X, problem.y)
-
-
 def _blocks(n_rows: int, bar: tqdm) -> Iterator[slice]:
     for start in range(0, n_rows, _BLOCK):
         yield slice(start, start + _BLOCK)
         bar.update(min(_BLOCK, n_rows - start))
 
 
-def _machine_answers(
-    machine: TCMClassifier, X: Floats, taus: Floats, bar: tqdm
-) -> dict[str, object]:
-    p = np.vstack([machine.predict_p(X[rows], tau=taus[rows]) for rows in _blocks(len(X), bar)])
-    classes, ranked = machine.classes_, np.sort(p)
+def _machine_answers(machine: Any, X: Floats, taus: Floats, bar: tqdm) -> dict[str, Any]:
+    """The classifier's own steps, but in blocks, and with a τ for each row by its position."""
+    classes, level = machine.classes_, np.array([machine.significance])
+    kind = "labelled rows" if hasattr(machine, "measure_") else "held-out rows"
+    warn_of_too_few_rows(level, machine.class_count_, classes, machine.class_conditional, kind)
+    ranks = np.concatenate([machine._rank(X[rows])[1] for rows in _blocks(len(X), bar)])
+    machine._warn_of_tied_labels(ranks)
+    p = machine._p_values(ranks, taus)
+    ranked = np.sort(p)
     return {
-        **_answers(classes[p.argmax(axis=1)], prediction_sets(p, machine.significance), classes),
+        **_answers(classes[machine._best(X, p)], prediction_sets(p, level[0]), classes),
         **{f"p_{label}": p[:, code] for code, label in enumerate(classes)},
         "confidence": 1 - ranked[:, -2],
         "credibility": ranked[:, -1],
     }
 
 
-def _isometrics_answers(roc: ROCIsometricsClassifier, X: Floats, bar: tqdm) -> dict[str, object]:
+def _isometrics_answers(roc: Any, X: Floats, bar: tqdm) -> dict[str, Any]:
     scores = np.concatenate([roc.predict_scores(X[rows]) for rows in _blocks(len(X), bar)])
     taus = roc.draw_tau(X)
     sets = roc.rule_.predict_set(scores, tau=taus)
     return _answers(roc.rule_.predict(scores, tau=taus), sets, roc.classes_)
 
 
-def _answers(guesses: Labels, sets: Bools, classes: Labels) -> dict[str, object]:
+def _selection_answers(model: Any, X: Floats) -> dict[str, Any]:
+    lists = model.select(X)
+    if contested := np.count_nonzero(lists.sum(axis=1) > 1):
+        warn(
+            f"Two classes claim {contested:,} of the rows, which are left undecided. The promise "
+            "is proved for the lists with those rows in them; --model never has this."
+        )
+    sets = alone_or_all(lists)
+    return _answers(labels_or_abstain(sets, model.classes_, None), sets, model.classes_)
+
+
+def _answers(guesses: Labels, sets: Bools, classes: Labels) -> dict[str, Any]:
     # Quotes keep the label "a, b" apart from the two labels a and b.
-    names = np.array(
-        [
-            json.dumps(label, ensure_ascii=False) if set(label) & set(',{}"') else label
-            for label in classes
-        ]
-    )
+    names = [
+        json.dumps(label, ensure_ascii=False) if set(label) & set(',{}"') else label
+        for label in classes
+    ]
     return {
         "prediction": guesses,
-        "set": ["{" + ", ".join(names[members]) + "}" for members in sets],
+        "set": ["{" + ", ".join(compress(names, members)) + "}" for members in sets.tolist()],
         "set_size": sets.sum(axis=1),
     }

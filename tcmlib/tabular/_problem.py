@@ -6,21 +6,30 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tcmlib._core.types import Floats, Labels
+from tcmlib._core.types import Floats, Ints, Labels
 from tcmlib.tabular import _surprises
-from tcmlib.tabular._columns import CATEGORY, NUMBER, UNUSED, choose_kinds, read_labels
-from tcmlib.tabular._encoding import MAX_CATEGORIES, encode
+from tcmlib.tabular._columns import (
+    CATEGORY,
+    NUMBER,
+    UNUSED,
+    choose_kinds,
+    read_groups,
+    read_labels,
+    read_times,
+    warn_of_numbers_as_header,
+)
+from tcmlib.tabular._encoding import encode
 from tcmlib.tabular._numbers import filled, read_numbers
-from tcmlib.tabular._table import Source, Table, listing, name_key, read_table, warn
-
-MAX_COLUMNS = 5_000
+from tcmlib.tabular._table import Source, Table, listing, name_key, read_table
+from tcmlib.tabular._threats import warn_of_threats
 
 
 @dataclass(frozen=True, kw_only=True)
 class TableOptions:
     """How to read a table. Column names match whatever their letter case and stray spaces.
 
-    Messages name each option as the command line does: ``--ignore`` is ``ignore``.
+    Messages name each option as the command line does: ``--ignore`` is ``ignore``. See
+    :func:`naming_parameters`.
 
     Parameters
     ----------
@@ -36,6 +45,9 @@ class TableOptions:
         The encoding of text files.
     sheet : str, optional
         The sheet to read in a workbook. By default, the one with the expected columns.
+    no_header : bool, default=False
+        Text files and workbooks have no header, and their columns are named "1", "2", …. The new
+        table may leave out the target's column.
 
     Examples
     --------
@@ -49,6 +61,7 @@ class TableOptions:
     decimal: str | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
+    no_header: bool = False
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -67,6 +80,8 @@ class Problem:
     columns: pd.DataFrame
     X_new: Floats
     ids: pd.Series | None
+    times: Ints | None = None
+    groups: Ints | None = None
 
     def summary(self) -> str:
         """What was read, in a sentence."""
@@ -79,22 +94,34 @@ class Problem:
         return f"Read {'; '.join(parts)}; missing cells {gaps:,}."
 
 
-def read_problem(data: Source, new: Source | None, target: str, options: TableOptions) -> Problem:
+def read_problem(
+    data: Source,
+    new: Source | None,
+    target: str,
+    options: TableOptions,
+    *,
+    time: str | None = None,
+    group: str | None = None,
+) -> Problem:
     """Read, check and encode the tables."""
 
     def read(source: Source, expected: list[str]) -> Table:
-        decimal = options.decimal or "."
         return read_table(
-            source, expected, encoding=options.encoding, sheet=options.sheet, decimal=decimal
+            source,
+            None if options.no_header else expected,
+            encoding=options.encoding,
+            sheet=options.sheet,
+            decimal=options.decimal or ".",
         )
 
     train = read(data, [target])
-    if train.cells.shape[1] > MAX_COLUMNS:
-        raise ValueError(f"{train.name} is over the limit of {MAX_COLUMNS:,} columns.")
+    warn_of_numbers_as_header(train)
     id_column = [] if options.id is None else [options.id]
-    train.require([*options.ignore, *options.categorical, *(id_column if new is None else [])])
+    apart = [name for name in (time, group) if name is not None]
+    train.require([*options.ignore, *options.categorical, *apart])
+    train.require(id_column if new is None else [])
     labels = read_labels(train, target)
-    kinds = choose_kinds(train, [target, *id_column, *options.ignore], options.categorical)
+    kinds = choose_kinds(train, [target, *id_column, *apart, *options.ignore], options.categorical)
     # In name order, so that moving a column changes no result.
     ordered = sorted(kinds, key=name_key)
     numeric = [column for column in ordered if kinds[column] == NUMBER]
@@ -102,28 +129,51 @@ def read_problem(data: Source, new: Source | None, target: str, options: TableOp
     if not (features := numeric + categorical):
         raise ValueError(f"{train.name} has no column that can be used to predict {target!r}.")
 
-    tables, ids = [train], None
+    tables, ids, unlabelled = [train], None, None
     if new is not None:
         unlabelled = read(new, features + id_column)
+        if options.no_header:
+            unlabelled = _numbered_like(train, unlabelled, target)
         unlabelled.require(id_column)
         unlabelled.require(features, "Use --ignore for a column that is not a feature.")
-        _surprises.warn_of_new_categories(train, unlabelled, categorical)
         _surprises.warn_of_empty_columns(unlabelled, features)
         tables.append(unlabelled)
         ids = None if options.id is None else unlabelled[options.id]
     numbers = [read_numbers(table, numeric, options.decimal) for table in tables]
-    if new is not None:
+    if unlabelled is not None:
         _surprises.warn_of_new_numbers(unlabelled, *numbers)
-    categories = [pd.concat([table.words(column) for table in tables]) for column in categorical]
-    for column, cells in zip(categorical, categories, strict=True):
-        if cells.nunique() > MAX_CATEGORIES + 1:
-            warn(f"Column {column!r}: all but its {MAX_CATEGORIES} commonest values count as one.")
+    _surprises.warn_of_rare_categories(train, unlabelled, categorical)
     for table in tables:
         _surprises.warn_of_bare_rows(table, features)
-    X = encode([np.concatenate([part[name] for part in numbers]) for name in numeric], categories)
+    joined = {name: np.concatenate([part[name] for part in numbers]) for name in numeric}
+    categories = {name: pd.concat([table.words(name) for table in tables]) for name in categorical}
+    X, y = encode([*joined.values()], [*categories.values()]), labels.to_numpy(dtype=object)
+    warn_of_threats(joined, categories, y, split=bool(apart))
+    return Problem(
+        X[: len(y)],
+        y,
+        _describe(train, kinds),
+        X[len(y) :],
+        ids,
+        times=None if time is None else read_times(train, time, options.decimal),
+        groups=None if group is None else read_groups(train, group),
+    )
 
-    y = labels.to_numpy(dtype=object)
-    return Problem(X[: len(y)], y, _describe(train, kinds), X[len(y) :], ids)
+
+def _numbered_like(train: Table, new: Table, target: str) -> Table:
+    """Without the target's column, the later ones would all take their neighbours' numbers."""
+    names = train.cells.columns
+    if new.cells.shape[1] == len(names) - 1:
+        names = names.drop(train[target].name)
+    if new.cells.shape[1] != len(names):
+        raise ValueError(
+            f"With --no-header, {new.name} needs the {len(names)} columns of {train.name}, or all "
+            f"but the target. It has {new.cells.shape[1]}."
+        )
+    is_numbered = new.cells.columns[0] == "1"
+    return (
+        Table(new.name, new.cells.set_axis(names, axis=1), new.semicolons) if is_numbered else new
+    )
 
 
 def _describe(train: Table, kinds: dict[str, str]) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Whether a method kept its promise, and which of those that did is the most useful."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -7,69 +9,78 @@ from scipy.stats import binom
 
 from tcmlib import metrics
 from tcmlib._core.types import Bools, Labels
+from tcmlib.tabular._methods import Method
 
 OVERALL, EVERY_CLASS = "overall", "every class"
-ISOMETRICS = "ROC isometrics"
 RULE = (
-    "A TCM keeps its promise if its error is not significantly above ε, and ROC isometrics keep "
-    "theirs if their precision is not significantly below the preset (one-sided binomial tests "
-    "at 5%). To be chosen for a class, ROC isometrics must also not give too many of its rows "
-    "another label. The winner was picked on these same rows, so its figures flatter it a little."
+    "A method keeps its promise unless it is wrong significantly more often than it allows (a "
+    "one-sided binomial test at 5%). Of those that keep it, the one that decides the most rows "
+    "rightly is recommended. It was picked on these same rows, so its figures flatter it a little."
 )
 _TEST_LEVEL = 0.05
 
 
-def _plausible(n_wrong: ArrayLike, n_tried: ArrayLike, allowed: ArrayLike) -> Bools:
+def _plausible(
+    n_wrong: ArrayLike, n_tried: ArrayLike, allowed: ArrayLike, n_tests: int = 1
+) -> Bools:
     """Whether this many errors could be bad luck at the allowed rate."""
-    return binom.sf(np.rint(n_wrong) - 1, n_tried, allowed) > _TEST_LEVEL
+    return binom.sf(np.rint(n_wrong) - 1, n_tried, allowed) > _TEST_LEVEL / n_tests
 
 
-def _scores(y: Labels, sets: Bools) -> pd.DataFrame:
+def _scores(y: Labels, sets: Bools, classes: Labels) -> pd.DataFrame:
     """Rates over all rows and then within each class; precision goes by the label given."""
-    classes, counts = np.unique(y, return_counts=True)
-    rates = pd.concat([metrics.set_summary(y, sets).to_frame().T, metrics.class_summary(y, sets)])
+    by_class = metrics.class_summary(y, sets, classes).reindex(classes)
+    rates = pd.concat([metrics.set_summary(y, sets, classes).to_frame().T, by_class])
     scores = rates[["error", "uncertain", "empty"]].astype(float)
     scores.index = pd.Index([OVERALL, *(f"class {label}" for label in classes)], name="scope")
-    scores.insert(0, "rows", [len(y), *counts])
-    scores["precision"] = [metrics.performance(y, sets), *metrics.class_precision(y, sets)]
+    scores.insert(0, "rows", [len(y), *pd.Series(y).value_counts().reindex(classes, fill_value=0)])
+    precisions = metrics.class_precision(y, sets, classes)
+    scores["precision"] = [metrics.performance(y, sets, classes), *precisions]
     return scores
 
 
-def score_machine(y: Labels, sets: Bools, significance: float, conditional: bool) -> pd.DataFrame:
-    """A TCM promises that the set misses the true label on at most a share ε of the rows."""
-    scores = _scores(y, sets)
-    scores["kept"] = _plausible(scores["error"] * scores["rows"], scores["rows"], significance)
-    scores["guaranteed"] = conditional | (scores.index == OVERALL)
-    scores["eligible"] = scores["kept"]
-    return scores
+def score_method(y: Labels, sets: Bools, method: Method, classes: Labels) -> pd.DataFrame:
+    """The rates, and whether the promise was kept and is guaranteed, overall and in each class.
 
-
-def score_isometrics(y: Labels, sets: Bools, presets: dict[str, float]) -> pd.DataFrame:
-    """ROC isometrics promise that a label, when they give one, is right as often as its preset."""
-    scores = _scores(y, sets)
-    answers = sets[sets.sum(axis=1) == 1].sum(axis=0)
-    by_class = 1 - np.array([presets[label] for label in np.unique(y)])
-    allowed = [np.average(by_class, weights=answers if answers.any() else None), *by_class]
-    n_answers = np.array([answers.sum(), *answers])
-    n_wrong = (1 - scores["precision"].fillna(1)) * n_answers
-    scores["kept"] = (n_answers > 0) & _plausible(n_wrong, n_answers, allowed)
-    scores["guaranteed"] = False
+    Sets promise to miss the true label on few of all rows. The other methods promise that few of
+    the labels that they give are wrong.
+    """
+    scores = _scores(y, sets, classes)
+    n_missed = scores["error"].fillna(0) * scores["rows"]
+    allowed: ArrayLike = method.significance or method.max_wrong or 0
+    n_wrong, n_tried = n_missed, scores["rows"].to_numpy()
+    if not method.gives_sets:
+        answers = sets[sets.sum(axis=1) == 1].sum(axis=0)
+        n_tried = np.array([answers.sum(), *answers])
+        n_wrong = (1 - scores["precision"].fillna(1)) * n_tried
+        if isinstance(method.preset, Mapping):
+            by_class = 1 - np.array([method.preset[label] for label in classes])
+            allowed = [np.average(by_class, weights=answers if answers.any() else None), *by_class]
+    for_each_class = method.class_conditional or method.preset is not None
+    proved = method.preset is None or method.delta is not None
+    scores["kept"] = (n_tried > 0) & _plausible(n_wrong, n_tried, allowed)
+    scores["guaranteed"] = proved & (for_each_class | (scores.index == OVERALL))
     # A rare class can be precise, and seldom uncertain, because most of it is mislabelled.
-    few_missed = _plausible(scores["error"] * scores["rows"], scores["rows"], allowed)
-    scores["eligible"] = scores["kept"] & few_missed
+    scores["eligible"] = scores["kept"] & _plausible(n_missed, scores["rows"], allowed)
+    if for_each_class:
+        scores.loc[OVERALL, "eligible"] &= _plausible(n_wrong, n_tried, allowed, len(classes)).all()
     return scores
+
+
+def by_merit(rows: pd.DataFrame) -> pd.DataFrame:
+    """Methods in order of the rows that are neither uncertain nor missed, and then of errors."""
+    lost = (rows["uncertain"] + rows["error"]).round(12)
+    keys = ["lost", "error", "guaranteed"]
+    return rows.assign(lost=lost).sort_values(keys, ascending=[True, True, False])
 
 
 def choose_best(table: pd.DataFrame) -> pd.DataFrame:
-    """For each scope, the eligible method with the fewest uncertain rows, then empty sets."""
+    """For each scope, the eligible method that decides the most rows rightly."""
     scopes = {scope: table.xs(scope, level="scope") for scope in table.index.unique("scope")}
     everywhere = table[["eligible", "guaranteed"]].groupby("method", sort=False).all()
     scopes = {OVERALL: scopes[OVERALL], EVERY_CLASS: scopes[OVERALL].assign(**everywhere)} | scopes
     winners = {
-        scope: rows[rows["eligible"]]
-        .sort_values(["uncertain", "empty", "guaranteed"], ascending=[True, True, False])
-        .reset_index()[:1]
-        for scope, rows in scopes.items()
+        scope: by_merit(rows[rows["eligible"]]).reset_index()[:1] for scope, rows in scopes.items()
     }
     best = pd.concat(winners).droplevel(1).reindex(pd.Index(list(scopes), name="scope"))
     return best[["method", "error", "uncertain", "empty", "guaranteed", "options"]]

@@ -3,19 +3,32 @@
 import numpy as np
 
 from tcmlib._core.types import Floats
+from tcmlib.tabular._encoding import MAX_CATEGORIES
 from tcmlib.tabular._numbers import filled
 from tcmlib.tabular._table import Table, listing, warn
 
 
-def warn_of_new_categories(train: Table, new: Table, columns: list[str]) -> None:
-    """A category that no labelled row has is often a known one, spelt another way."""
+def warn_of_rare_categories(train: Table, new: Table | None, columns: list[str]) -> None:
+    """One line for all columns. An unseen category is often a known one, spelt another way."""
+    unseen, many = {}, []
     for column in columns:
-        cells = filled(new.words(column))
-        if not (unseen := cells[~cells.isin(train.words(column))]).empty:
-            warn(
-                f"{new.first(unseen)} is a category that no labelled row has. Such values are in "
-                f"{len(unseen)} of the new rows."
-            )
+        known = train.words(column)
+        cells = known[:0] if new is None else filled(new.words(column))
+        if not (strays := cells[~cells.isin(known)]).empty:
+            unseen[column] = strays
+        if known.nunique() + strays.nunique() > MAX_CATEGORIES + 1:
+            many.append(column)
+    notes = []
+    if new is not None and unseen:
+        n_rows = len(set().union(*(strays.index for strays in unseen.values())))
+        notes.append(
+            f"{new.first(next(iter(unseen.values())))} is a category that no labelled row has. "
+            f"Such values are in {n_rows:,} of the new rows, in {listing(unseen)}."
+        )
+    if many:
+        notes.append(f"In {listing(many)}, all but the {MAX_CATEGORIES} commonest count as one.")
+    if notes:
+        warn(" ".join(notes))
 
 
 def warn_of_new_numbers(new: Table, known: dict[str, Floats], found: dict[str, Floats]) -> None:

@@ -2,7 +2,7 @@
 
 import unicodedata
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
@@ -10,10 +10,21 @@ from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
-from tcmlib.tabular._cells import Row, cell_text, sheet_readings, text_readings
+from tcmlib.tabular._cells import (
+    MAX_COLUMNS,
+    SPACES,
+    Row,
+    cell_text,
+    check_shape,
+    sheet_readings,
+    text_readings,
+)
+from tcmlib.tabular._typed_files import READERS
 
-MAX_ROWS = 100_000
 _ROWS_SEARCHED = 50
+# With no header to match, take the first that splits a row. Commas and spaces also occur in cells.
+_BY_RARITY = ["\t", ";", "|", ",", SPACES]
+NO_HEADER = "If it has no header, give --no-header, and name its columns by number, from 1."
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
@@ -40,6 +51,7 @@ class Table:
 
     def __init__(self, name: str, cells: pd.DataFrame, semicolons: bool = False) -> None:
         self.name, self.cells, self.semicolons = name, cells, semicolons
+        self.nominal: list[str] = []  # The columns that the file itself calls categories.
         self._positions: dict[str, list[int]] = {}
         for position, column in enumerate(cells.columns):
             self._positions.setdefault(name_key(column), []).append(position)
@@ -59,7 +71,8 @@ class Table:
 
     def words(self, column: str) -> pd.Series:
         """A column of labels or categories, in which é is é however it was typed."""
-        return self[column].str.normalize("NFC")
+        cells = self[column]
+        return cells if "".join(cells.to_numpy()).isascii() else cells.str.normalize("NFC")
 
     def require(self, columns: Iterable[str], advice: str = "") -> None:
         """Raise unless every one of the columns is here."""
@@ -75,27 +88,41 @@ class Table:
 
 
 def read_table(
-    source: Source, expected: Sequence[str], *, encoding: str, sheet: str | None, decimal: str
+    source: Source,
+    expected: Sequence[str] | None,
+    *,
+    encoding: str,
+    sheet: str | None,
+    decimal: str,
 ) -> Table:
-    """Read a table. The ``expected`` column names pick out its delimiter, sheet and header."""
+    """Read a table. The ``expected`` column names pick out its delimiter, sheet and header.
+
+    With None, a text file or a workbook has no header, and its columns are named 1, 2, ….
+    """
     if isinstance(source, pd.DataFrame):
-        return _from_frame(source, decimal)
+        return _from_frame("The DataFrame", source, [], decimal)
     path = Path(source).expanduser()
-    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zip", ".gz"):
+    if (suffix := path.suffix.lower()) in READERS:
+        return _from_frame(str(path), *READERS[suffix](path, encoding), decimal)
+    if suffix in (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".gz"):
         raise ValueError(f"{path}: {path.suffix} files are not read. Save it as .csv or .xlsx.")
-    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+    is_workbook = suffix in (".xlsx", ".xlsm")
     readings = (
         sheet_readings(path, sheet, decimal) if is_workbook else text_readings(path, encoding)
     )
-    layouts = _find_layouts(path, readings, {name_key(name) for name in expected})
-    layout = max(layouts, key=lambda found: found.fit)
+    layouts = _find_layouts(path, readings, expected and {name_key(name) for name in expected})
+    # Names hold spaces, so spaces separate the columns only if nothing else finds as many.
+    layout = max(layouts, key=lambda found: (found.fit[0], found.reading != SPACES, found.fit[1]))
+    if expected is None and not is_workbook:
+        layout = min(layouts, key=lambda at: (at.fit[1] == 1, _BY_RARITY.index(at.reading)))
+    check_shape(path, 0, layout.fit[1])
     if is_workbook and sum(found.fit[0] == layout.fit[0] for found in layouts) > 1:
         warn(f"{path}: read the sheet {layout.reading!r} alone. --sheet chooses another.")
     if layout.n_above and layout.fit[0]:
         warn(f"{path}: took row {layout.header[0]} as the header and skipped the text above it.")
-    if not layout.fit[0]:
-        Table(str(path), pd.DataFrame(columns=layout.header[1])).require(expected)
-    cells = _read_body(path, layout, short_rows_are_whole=is_workbook)
+    if expected and not layout.fit[0]:
+        Table(str(path), pd.DataFrame(columns=layout.header[1])).require(expected, NO_HEADER)
+    cells = _read_body(path, layout, is_text=not is_workbook)
     return Table(str(path), cells, semicolons=not is_workbook and layout.reading == ";")
 
 
@@ -114,7 +141,7 @@ def _width(cells: list[str]) -> int:
 
 
 def _find_layouts(
-    path: Path, readings: dict[str, Iterator[Row]], expected: set[str]
+    path: Path, readings: dict[str, Iterator[Row]], expected: Collection[str] | None
 ) -> list[_Layout]:
     layouts, failures = [], []
     for reading, all_rows in readings.items():
@@ -128,10 +155,18 @@ def _find_layouts(
             rest = _raise_later(error)
         if not top:
             continue
+        if expected is None:
+            width = max(_width(cells) for _, cells in top)
+            numbers = [str(number) for number in range(1, min(width, MAX_COLUMNS) + 1)]
+            layouts.append(_Layout(reading, (0, width), 0, (0, numbers), chain(top, rest)))
+            continue
         # A title is narrower than the table, so the search ends with the first full row.
         filled = [sum(map(bool, cells)) for _, cells in top]
         fits = [
-            (len(expected.intersection(map(name_key, cells))), _width(cells))
+            (
+                len(set(map(name_key, cells[: MAX_COLUMNS + 1])).intersection(expected)),
+                _width(cells),
+            )
             for _, cells in top[: filled.index(max(filled)) + 1]
         ]
         at = fits.index(max(fits))
@@ -146,11 +181,16 @@ def _raise_later(error: ValueError) -> Iterator[Row]:
     raise error
 
 
-def _read_body(path: Path, layout: _Layout, short_rows_are_whole: bool) -> pd.DataFrame:
+def _read_body(path: Path, layout: _Layout, is_text: bool) -> pd.DataFrame:
     header = layout.header[1][: layout.fit[1]]
+    top = list(islice(layout.body, _ROWS_SEARCHED))
+    # R gives each row a name of its own, and the header no cell for it.
+    names = {cells[0] for _, cells in top if _width(cells) == len(header) + 1}
+    if is_text and top and len(names) == len(top):
+        header = ["", *header]
     rows = {}
-    for number, cells in islice(layout.body, MAX_ROWS + 1):
-        if any(cells[len(header) :]) or (len(cells) < len(header) and not short_rows_are_whole):
+    for number, cells in chain(top, layout.body):
+        if any(cells[len(header) :]) or (len(cells) < len(header) and is_text):
             count = len(cells) if len(cells) < len(header) else _width(cells)
             raise ValueError(
                 f"{path}, row {number}: the header has {len(header)} cells, but this row has "
@@ -158,17 +198,18 @@ def _read_body(path: Path, layout: _Layout, short_rows_are_whole: bool) -> pd.Da
                 "separator inside a cell that has no quotation marks."
             )
         rows[number] = cells[: len(header)] + [""] * (len(header) - len(cells))
-    _check_length(str(path), len(rows))
+        check_shape(path, len(rows), len(header))
+    _require_rows(path, len(rows))
     if len(header) == 1 and max(rows) - layout.header[0] > len(rows):
         warn(f"{path}: skipped blank rows. To keep one as a missing value, write NA in it.")
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=header, dtype=object)
 
 
-def _from_frame(frame: pd.DataFrame, decimal: str) -> Table:
-    name = "The DataFrame"
-    _check_length(name, len(frame))
+def _from_frame(name: str, frame: pd.DataFrame, nominal: list[str], decimal: str) -> Table:
+    check_shape(name, *frame.shape)
+    _require_rows(name, len(frame))
     cells = frame.astype(object).where(frame.notna(), None)
-    return Table(
+    table = Table(
         name,
         pd.DataFrame(
             [[cell_text(value, decimal) for value in row] for row in cells.to_numpy()],
@@ -177,13 +218,10 @@ def _from_frame(frame: pd.DataFrame, decimal: str) -> Table:
             dtype=object,
         ),
     )
+    table.nominal = nominal
+    return table
 
 
-def _check_length(name: str, n_rows: int) -> None:
+def _require_rows(name: object, n_rows: int) -> None:
     if n_rows == 0:
         raise ValueError(f"{name} has a header and no rows.")
-    if n_rows > MAX_ROWS:
-        raise ValueError(
-            f"{name} is over the limit of {MAX_ROWS:,} rows. Use a sample or split the file, or "
-            "use the classifiers from Python."
-        )

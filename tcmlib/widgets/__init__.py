@@ -13,6 +13,7 @@ from tcmlib.widgets._p_value import PValueExplorer
 from tcmlib.widgets._regions import RegionExplorer
 from tcmlib.widgets._selection import SelectionExplorer
 from tcmlib.widgets._table import TableExplorer
+from tcmlib.widgets._trade_off import TradeOffExplorer
 
 __all__ = [
     "AbstentionExplorer",
@@ -23,4 +24,5 @@ __all__ = [
     "RegionExplorer",
     "SelectionExplorer",
     "TableExplorer",
+    "TradeOffExplorer",
 ]

@@ -5,7 +5,8 @@ import pytest
 from tcmlib.cli import main
 from tcmlib.experiments import draw_folds
 from tcmlib.tabular import evaluate_table, predict_table
-from tcmlib.tabular._promises import choose_best, score_isometrics, score_machine
+from tcmlib.tabular._methods import Method
+from tcmlib.tabular._promises import choose_best, score_method
 from tests.tabular.samples import TRAIN, save
 
 
@@ -55,6 +56,15 @@ def test_a_rare_class_needs_the_class_conditional_machine(evaluation):
 Y = np.array(["a"] * 900 + ["b"] * 100, dtype=object)
 
 
+CLASSES = np.unique(Y)
+
+
+def best_of(sets):
+    method = Method(significance=0.05)
+    scores = {name: score_method(Y, found, method, CLASSES) for name, found in sets.items()}
+    return choose_best(pd.concat(scores, names=["method"]).assign(options=""))["method"]
+
+
 def sets_with(wrong=(), uncertain=()):
     sets = Y[:, None] == ["a", "b"]
     sets[list(wrong)] ^= True
@@ -62,29 +72,35 @@ def sets_with(wrong=(), uncertain=()):
     return sets
 
 
-def test_the_best_has_the_fewest_uncertain_rows_among_those_that_keep_the_promise():
+def test_the_best_decides_the_most_rows_rightly_among_those_that_keep_the_promise():
     sets = {
         "reckless": sets_with(wrong=range(800, 1000)),
         "unfair": sets_with(wrong=range(960, 1000), uncertain=range(100)),
         "careful": sets_with(wrong=range(895, 905), uncertain=range(300)),
         "timid": sets_with(uncertain=range(1000)),
     }
-    scores = {name: score_machine(Y, found, 0.05, False) for name, found in sets.items()}
-    table = pd.concat(scores, names=["method"]).assign(options="")
-    assert choose_best(table)["method"].to_dict() == {
+    assert best_of(sets).to_dict() == {
         "overall": "unfair",
         "every class": "careful",
         "class a": "unfair",
         "class b": "careful",
     }
-    assert choose_best(table.loc[["reckless"]])["method"].isna().all()
+    assert best_of({"reckless": sets["reckless"]}).isna().all()
 
 
-def test_isometrics_cannot_win_a_class_by_mislabelling_it():
-    presets = {"a": 0.9, "b": 0.9}
-    mostly = score_isometrics(Y, sets_with(wrong=range(905, 1000)), presets).loc["class b"]
+def test_a_few_uncertain_rows_are_better_than_many_wrong_ones():
+    sets = {"bold": sets_with(wrong=range(49)), "sure": sets_with(uncertain=range(12))}
+    assert best_of(sets)["overall"] == "sure"
+
+
+def test_isometrics_cannot_win_by_mislabelling_a_class_or_missing_its_preset():
+    def score(wrong):
+        return score_method(Y, sets_with(wrong), Method(preset={"a": 0.9, "b": 0.9}), CLASSES)
+
+    mostly = score(range(905, 1000)).loc["class b"]
     assert (mostly["precision"], mostly["kept"], mostly["eligible"]) == (1, True, False)
-    assert not score_isometrics(Y, sets_with(wrong=range(900, 1000)), presets)["kept"]["class b"]
+    assert not score(range(900, 1000))["kept"]["class b"]
+    assert score(range(40)).loc["overall", ["kept", "eligible"]].tolist() == [True, False]
 
 
 def test_a_class_that_a_fold_lacks_counts_as_missed(skewed):
@@ -100,10 +116,9 @@ def test_a_class_that_a_fold_lacks_counts_as_missed(skewed):
         evaluate_table(data, "y")
 
 
-@pytest.mark.filterwarnings("ignore:In some folds")
 def test_a_kernel_measure_past_its_limit_is_left_out(skewed, monkeypatch):
     monkeypatch.setattr("tcmlib.tabular._methods.row_limit", lambda name: 100)
-    with pytest.warns(UserWarning, match="Left out svm"):
+    with pytest.warns(UserWarning, match="Left out svm|No method for this goal"):
         found = evaluate_table(skewed, "y", measures=["svm"], n_folds=2)
     assert found.table.index.unique("method").tolist() == ["ROC isometrics"]
     with pytest.raises(ValueError, match=r"at most 100 labelled rows.*SplitConformalClassifier"):
@@ -117,10 +132,13 @@ def test_the_command_prints_verdicts_and_writes_a_report(tmp_path, capsys):
     options = ["--target", "kind", "--id", "name", "--epsilon", "0.2", "--folds", "3"]
     main(["evaluate", str(data), *options, "--out", str(out)])
     printed = capsys.readouterr().out
-    assert "Overall: " in printed and "In class <b>: " in printed
+    assert printed.startswith("Of every 100 rows, ") and printed.count("tcmlib predict") == 1
 
     table = pd.read_csv(out / "evaluation.csv")
-    assert table["method"].nunique() == 13
+    assert table["method"].nunique() == 21
+    assert " ".join(table) == "method scope rows error uncertain empty precision kept guaranteed"
+    best = "scope method error uncertain empty guaranteed options"
+    assert " ".join(pd.read_csv(out / "best.csv")) == best
     assert set(table["scope"]) == {"overall", "class <b>", "class =$1^$"}
     page = (out / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;" in page and "<b>" not in page

@@ -54,6 +54,7 @@ def test_the_clean_file(read):
 
 FORMS = {
     "tabs": lambda rows: as_text(rows, delimiter="\t"),
+    "separated by spaces": lambda rows: as_text(rows, delimiter=" ", quoting=2),
     "semicolons": lambda rows: as_text(rows, delimiter=";"),
     "semicolons and decimal commas": lambda rows: as_text(commas(rows), delimiter=";"),
     "quoted decimal commas": commas,
@@ -239,8 +240,9 @@ def test_the_sheet_with_the_columns_is_found_and_padded_ids_are_kept(read, tmp_p
     [
         ("_cells.MAX_BYTES", 500, ".csv", "over the limit of 0 MB"),
         ("_cells.MAX_BYTES", 10_000, ".xlsx", "once unpacked"),
-        ("_table.MAX_ROWS", 39, ".csv", "limit of 39 rows"),
-        ("_problem.MAX_COLUMNS", 4, ".csv", "limit of 4 columns"),
+        ("_cells.MAX_CELLS", 100, ".xlsx", "limit of 100 cells"),
+        ("_cells.MAX_ROWS", 39, ".csv", "limit of 39 rows"),
+        ("_cells.MAX_COLUMNS", 4, ".csv", "limit of 4 columns"),
         ("_encoding.MAX_VALUES", 300, ".csv", "limit of 300 values"),
     ],
 )
@@ -248,3 +250,83 @@ def test_input_past_a_limit_is_refused(read, monkeypatch, limit, value, suffix, 
     monkeypatch.setattr(f"tcmlib.tabular.{limit}", value)
     with pytest.raises(ValueError, match=message):
         read(suffix=suffix)
+
+
+def test_aligned_columns_read_like_the_clean_file(read):
+    def aligned(rows):
+        cells = ([f'"{c}"' if isinstance(c, str) else c for c in row] for row in rows)
+        return "\n".join("  " + " \t ".join(f"{cell:>8}" for cell in row) + " " for row in cells)
+
+    assert_same(read(aligned(TRAIN), aligned(NEW)), read())
+
+
+@pytest.mark.parametrize("delimiter", [" ", ";"])
+def test_r_row_names_are_left_out(read, delimiter):
+    def as_r_writes(rows):
+        named = [rows[0], *([str(number), *row] for number, row in enumerate(rows[1:], 1))]
+        return as_text(named, delimiter=delimiter, quoting=2)
+
+    with pytest.warns(UserWarning, match="column 1 has no name"):
+        found = read(as_r_writes(TRAIN), as_r_writes(NEW))
+    assert_same(found, read())
+
+
+@pytest.mark.parametrize("suffix", [".data", ".xlsx"])
+def test_a_file_with_no_header(read, suffix):
+    # The label comes second, so the new table's later columns have other numbers.
+    train = [[row[0], row[4], row[1], row[2], row[3]] for row in TRAIN[1:]]
+    with pytest.raises(ValueError, match="--no-header"):
+        read(train, NEW[1:], suffix, target="2", id="1")
+    assert_same(read(train, NEW[1:], suffix, target="2", id="1", no_header=True), read())
+    with pytest.raises(ValueError, match=r"needs the 5 columns.*It has 3"):
+        read(train, [row[:3] for row in NEW[1:]], suffix, target="2", id="1", no_header=True)
+
+
+def test_a_value_taken_for_the_targets_name_is_reported(read):
+    rows = [[0.5 + row % 7, 1.5 * (row % 5), 3 - row % 2] for row in range(20)]
+    with pytest.warns(UserWarning, match="numbers for column names.*--no-header"):
+        read(rows, rows[:3], target="3", id=None)
+
+
+def as_arff(rows):
+    kinds = ["string", "real", "NUMERIC", "{red,'pale, green',rosé}", "{ripe,unripe}"]
+    head = [f"@attribute '{name}' {kind}" for name, kind in zip(rows[0], kinds, strict=False)]
+    body = [",".join("?" if cell == "" else repr(cell) for cell in row) for row in rows[1:]]
+    return "\r\n".join(["% Made up", "@RELATION fruit", *head, "", "@data", *body])
+
+
+def test_arff_reads_like_the_clean_file(read):
+    assert_same(read(as_arff(TRAIN), as_arff(NEW), ".arff"), read())
+    with pytest.raises(ValueError, match=r"not a readable ARFF file.*line \d+"):
+        read(as_arff(TRAIN) + "\n1,2", as_arff(NEW), ".arff")
+    coded = (
+        "@relation r\n@attribute a {1,2}\n@attribute kind {x,y}\n@data\n" + "1,x\n{0 2,1 y}\n" * 2
+    )
+    assert read(coded, coded, ".arff", id=None).columns["read_as"].tolist() == ["category"]
+
+
+def test_parquet_reads_like_the_clean_file(read, tmp_path):
+    pytest.importorskip("pyarrow")
+    clean = read()
+    train, new = (pd.read_csv(tmp_path / name) for name in ("train.csv", "new.csv"))
+    assert_same(read(train.to_parquet(), new.set_index("Name").to_parquet(), ".parquet"), clean)
+    with pytest.raises(ValueError, match="not a readable Parquet"):
+        read("a,b", "a,b", ".parquet")
+
+
+def test_all_unusable_columns_are_named_at_once(read):
+    train = with_cell(with_cell(TRAIN, 4, "weight", "heavy"), 6, "Length cm", "5 cm")
+    with pytest.raises(ValueError, match=r"'Length cm': '5 cm' has a unit.*'weight': 'heavy'"):
+        read(train)
+    extra = [["picked", "spare"], *[["2024-09-01", ""]] * 40]
+    with pytest.warns(UserWarning, match="'picked' holds dates; column 'spare' has no values"):
+        read([[*row, *more] for row, more in zip(TRAIN, extra, strict=True)])
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_too_many_columns_are_refused_before_the_rows_are_read(read, monkeypatch, suffix):
+    monkeypatch.setattr("tcmlib.tabular._table._read_body", None)
+    with pytest.raises(
+        ValueError, match="limit of 5,000 columns: its header reaches column 16,384"
+    ):
+        read([[*HEADER, *[""] * 16_378, "stray"], *TRAIN[1:]], suffix=suffix)

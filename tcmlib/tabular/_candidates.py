@@ -1,0 +1,77 @@
+"""Which methods an evaluation tries: those that suit the goal, and are quick enough."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tcmlib.measures import ALL_MEASURES
+from tcmlib.tabular import _methods
+from tcmlib.tabular._methods import MODELS, Method
+from tcmlib.tabular._table import warn
+
+
+def seconds_a_fold(method: Method, n: int, width: int, n_classes: int) -> float:
+    """A rough time on one core, from the table's shape alone so that the choice can be repeated.
+
+    The powers are each algorithm's own, and the factors were read off a ten-fold run.
+    """
+    machines = 1 if n_classes == 2 else n_classes
+    # With more columns than rows, LDC takes an SVD for each new row and label.
+    by_definition = width + n_classes > 0.9 * n
+    seconds = {
+        "knn": n**2 * (width + 30) * 1e-10,
+        "nc": n**2 * n_classes * width * 3e-12,
+        "ldc": n**2 * n_classes * (n * width * 4e-10 if by_definition else (width + 60) * 1.5e-11),
+        "nb": n**2 * n_classes**2 * (width + 60) * 1e-11,
+        "kp": n**3 * machines * 3e-10,
+        "svm": n**3 * machines * 3e-10,
+        "ridge": n**3 * 1.5e-10,
+        "boosting": machines * (0.15 + n * width * 2e-6),
+        "forest": 0.15 + n * width**0.5 * 6e-5,
+        "logistic": n * width * machines * 2e-7,
+    }[method.scorer]
+    # Uncertified ROC isometrics score a model out of fold.
+    return seconds * (5 if method.model and method.preset and not method.delta else 1)
+
+
+def choose_candidates(
+    goal: Method,
+    also: Method | None,
+    measures: Sequence[str] | None,
+    models: Sequence[str] | None,
+    shape: tuple[int, int, int],
+) -> list[Method]:
+    """The goal with each way of scoring, and ``also``: the other of sets and ROC isometrics.
+
+    ``shape`` is the training rows, features and classes. Whatever is named is tried, however slow.
+    """
+    named = bool(measures or models)
+    if not named:
+        measures, models = ["ridge"] if goal.max_wrong else list(ALL_MEASURES), list(MODELS)
+    candidates = [replace(goal, model=model) for model in models or []]
+    for family in filter(None, [goal, also]):
+        if family.preset is None:
+            candidates += [replace(family, measure=measure) for measure in measures or []]
+        elif measures or not goal.gives_sets:
+            candidates.append(family)
+    candidates.sort(key=lambda method: (method.preset is not None, method.model is not None))
+
+    n_rows = shape[0]
+    for method in [each for each in candidates if each.gives_sets and each.measure]:
+        if n_rows > (limit := _methods.row_limit(method.scorer)):
+            candidates.remove(method)
+            if named:
+                warn(f"Left out {method.scorer}, which trains on at most {limit:,} rows.")
+    if not named:
+        # The allowance grows no faster than the rows, and so neither does the whole evaluation.
+        allowed = max(0.6, n_rows * 1e-4)
+        always = ["logistic", "boosting"][: 1 if goal.gives_sets else 2]
+        slow = [m for m in candidates if seconds_a_fold(m, *shape) > allowed]
+        slow = [method for method in slow if method.scorer not in always]
+        candidates = [method for method in candidates if method not in slow]
+        too_large = set(measures or []) - {method.scorer for method in candidates}
+        if left_out := sorted(too_large | {method.scorer for method in slow}):
+            warn(
+                f"Left out {', '.join(left_out)}: too slow for a table of this size. "
+                "Name one with --measure or --model to try it."
+            )
+    return candidates

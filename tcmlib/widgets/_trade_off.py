@@ -1,0 +1,48 @@
+"""Rows decided against the share of them that is wrong."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from traitlets import Float, validate
+
+from tcmlib._core.levels import check_fractions
+from tcmlib.widgets._explorer import Explorer, keep_on_stops
+from tcmlib.widgets._inputs import packed, tidy
+
+
+class TradeOffExplorer(Explorer):
+    """How many rows a method decides, and how many of those are wrong, as its level moves.
+
+    Parameters
+    ----------
+    curve : DataFrame
+        The fractions ``level``, ``decided`` and ``wrong``. The last is among the decided rows,
+        and NaN where there are none.
+    level : float, default=0.05
+        Where the slider starts.
+    label : str, default="Level"
+        What the slider is called.
+
+    Attributes
+    ----------
+    level : float
+        The present value of the slider.
+    """
+
+    level = Float().tag(sync=True)
+    _on_stops = validate("level")(keep_on_stops)
+
+    def __init__(self, curve: pd.DataFrame, level: float = 0.05, label: str = "Level") -> None:
+        curve = tidy(curve, ["level", "decided", "wrong"], ["level"]).sort_values("level")
+        for column in ("level", "decided", "wrong"):
+            check_fractions(curve[column].dropna().astype(float), column)
+        rates = {rate: packed(curve[rate]) for rate in ("decided", "wrong")}
+        super().__init__(["trade_off.js"], {"label": label, **rates}, level=(level, curve["level"]))
+
+    def _draw_still(self, figure: Figure) -> str:
+        decided, wrong = (100 * np.array(self.data[r], dtype=float) for r in ("decided", "wrong"))
+        ax, at = figure.subplots(), self._position("level")
+        ax.plot(wrong, decided, ".-")
+        ax.plot(wrong[at], decided[at], "o")
+        ax.set(xlabel="Wrong, of those decided (%)", ylabel="Decided (%)", ylim=(0, 102))
+        return f"Rows decided against the share wrong. At present {decided[at]:.1f}% are decided."
