@@ -15,9 +15,9 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-EXTRAS = ["book", "classroom", "dask"]
+EXTRAS = ["book", "classroom", "dask", "parquet"]
 # What the quick tests need of the dev extra. The rest of it would raise the bounds.
-TEST_TOOLS = ["crepes", "hypothesis", "pytest", "pytest-xdist"]
+TEST_TOOLS = ["crepes", "hypothesis", "online-cp", "pytest", "pytest-xdist"]
 
 
 def requirements(end: str) -> list[str]:

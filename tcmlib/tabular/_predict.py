@@ -118,7 +118,8 @@ def predict_table(
         elif max_wrong is None:
             result = _isometrics_answers(fitted, X_new, bar)
         else:
-            result = _selection_answers(fitted, X_new)
+            result = _selection_answers(fitted, X_new)  # One batch, as the promise is for.
+            bar.update(len(X_new))
     if progress and max_wrong is not None:
         decided = np.count_nonzero(result["set_size"] == 1)
         print(

@@ -70,10 +70,10 @@ def _looks_like_id(name: str, values: Floats) -> bool:
 def _gives_answer_away(ranks: Ints, codes: Ints, ordered: bool) -> bool:
     """Whether the other rows with the same value, or a near one, all but settle a row's label."""
     n, n_classes = len(codes), codes.max() + 1
-    if ordered:  # Pool runs of rare values into groups of about five rows.
-        sizes = np.bincount(ranks)
-        before, pooled = np.cumsum(sizes) - sizes, sizes < 5
-        ranks = pd.factorize(np.where(pooled, -1 - before // 5, before)[ranks])[0]
+    if ordered:  # Pool rare values into runs so short that one mixed run would pass.
+        sizes, run = np.bincount(ranks), max(5, n // 60)
+        before = np.cumsum(sizes) - sizes
+        ranks = pd.factorize(np.where(sizes < run, -1 - before // run, before)[ranks])[0]
     counts = np.bincount(ranks * n_classes + codes, minlength=(ranks.max() + 1) * n_classes)
     counts = counts.reshape(-1, n_classes)
     most = counts.max(axis=1)

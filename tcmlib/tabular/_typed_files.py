@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import islice
+from operator import length_hint
 from pathlib import Path
 
 import pandas as pd
@@ -13,13 +14,16 @@ from tcmlib.tabular._cells import MAX_ROWS, check_shape, check_size, read_text
 def _read_arff(path: Path, encoding: str) -> tuple[pd.DataFrame, list[str]]:
     import arff
 
+    lines = read_text(path, encoding).splitlines()
+    unread = iter(lines)
     try:
-        content = arff.load(read_text(path, encoding).splitlines(), return_type=arff.DENSE_GEN)
+        content = arff.load(unread, return_type=arff.DENSE_GEN)
         names, rows = [name for name, _ in content["attributes"]], []
         for row in islice(content["data"], MAX_ROWS + 1):
             rows.append(row)
             check_shape(path, len(rows), len(names))
     except arff.ArffException as error:
+        error.line = len(lines) - length_hint(unread)  # It does not count lines of data.
         raise ValueError(f"{path} is not a readable ARFF file: {error}") from None
     nominal = [name for name, kind in content["attributes"] if isinstance(kind, list)]
     return pd.DataFrame(rows, range(1, len(rows) + 1), names, dtype=object), nominal

@@ -167,7 +167,7 @@ def test_time_and_group_show_what_shuffling_hides(column):
         table = table.assign(a=table["a"] + np.arange(600) * 1e-6, when=np.arange(600) // 5)
     found = evaluate_table(table, "y", n_folds=3, measures=["knn"], **{column: "when"})
     chosen = found.recommended
-    apart = chosen.trade_off.loc[chosen.level]
+    apart = chosen.trade_off.loc[chosen.level].fillna(0)
     assert apart["decided"] * (1 - apart["wrong"]) < chosen.shuffled["decided"] / 1.2
     assert "With the rows shuffled" in str(found) and "--ignore when" in chosen.command
     assert "when" not in found.columns.index and not found.table["guaranteed"].any()

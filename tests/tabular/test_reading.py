@@ -1,5 +1,6 @@
 """Files as people save them give the clean file's result, or an error that names the cause."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -211,15 +212,16 @@ def test_an_unusable_column_is_left_out_with_a_warning(read, train, message):
     ],
 )
 def test_a_doubtful_reading_is_reported(read, files, message):
-    with pytest.warns(UserWarning, match=message):
+    with pytest.warns(UserWarning) as caught:  # Some of these threaten the guarantee too.
         read(**files)
+    assert sum(bool(re.search(message, str(each.message))) for each in caught) == 1
 
 
 def test_options_settle_a_column(read):
     train = with_cell(TRAIN, 7, "weight", "heavy")
     with pytest.warns(UserWarning, match="every feature is missing"):
         assert "weight" not in read(train, ignore="Weight").columns.index
-    found = read(train, train, categorical=["weight"])
+    found = read(train, train[:4], categorical=["weight"])
     assert found.columns.loc["weight", "read_as"] == "category"
 
 
@@ -297,7 +299,7 @@ def as_arff(rows):
 
 def test_arff_reads_like_the_clean_file(read):
     assert_same(read(as_arff(TRAIN), as_arff(NEW), ".arff"), read())
-    with pytest.raises(ValueError, match=r"not a readable ARFF file.*line \d+"):
+    with pytest.raises(ValueError, match=r"not a readable ARFF file.*line 50"):
         read(as_arff(TRAIN) + "\n1,2", as_arff(NEW), ".arff")
     coded = (
         "@relation r\n@attribute a {1,2}\n@attribute kind {x,y}\n@data\n" + "1,x\n{0 2,1 y}\n" * 2
