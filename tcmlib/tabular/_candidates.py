@@ -1,5 +1,6 @@
 """Which methods an evaluation tries: those that suit the goal, and are quick enough."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,12 +21,12 @@ def seconds_a_fold(method: Method, n: int, width: int, n_classes: int) -> float:
     seconds = {
         "knn": n**2 * (width + 30) * 1e-10,
         "nc": n**2 * n_classes * width * 3e-12,
-        "ldc": n**2 * n_classes * (n * width * 4e-10 if by_definition else (width + 60) * 1.5e-11),
+        "ldc": n**2 * n_classes * (n * width * 4e-10 if by_definition else (width + 60) * 4e-11),
         "nb": n**2 * n_classes**2 * (width + 60) * 1e-11,
         "kp": n**3 * machines * 3e-10,
         "svm": n**3 * machines * 3e-10,
         "ridge": n**3 * 1.5e-10,
-        "boosting": machines * (0.15 + n * width * 2e-6),
+        "boosting": machines * (0.3 + n * width * 2e-6),
         "forest": 0.15 + n * width**0.5 * 6e-5,
         "logistic": n * width * machines * 2e-7,
     }[method.scorer]
@@ -64,9 +65,13 @@ def choose_candidates(
     if not named:
         # The allowance grows no faster than the rows, and so neither does the whole evaluation.
         allowed = max(0.6, n_rows * 1e-4)
-        always = ["logistic", "boosting"][: 1 if goal.gives_sets else 2]
-        slow = [m for m in candidates if seconds_a_fold(m, *shape) > allowed]
-        slow = [method for method in slow if method.scorer not in always]
+        # Boosting is so often the winner that it is worth a longer wait. Logistic always runs.
+        patience = {"boosting": 2.5 if goal.gives_sets else math.inf, "logistic": math.inf}
+        slow = [
+            method
+            for method in candidates
+            if seconds_a_fold(method, *shape) > allowed * patience.get(method.scorer, 1)
+        ]
         candidates = [method for method in candidates if method not in slow]
         too_large = set(measures or []) - {method.scorer for method in candidates}
         if left_out := sorted(too_large | {method.scorer for method in slow}):

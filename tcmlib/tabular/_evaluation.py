@@ -133,10 +133,14 @@ class Evaluation:
             f"{scope}\n{shown.xs(scope, level='scope').rename_axis(None).to_string()}"
             for scope in shown.index.unique("scope")
         ]
-        advice = [fill(text, 100) for text in (*self._opening(), *self._method())]
+        advice = [
+            fill(text, 100, break_on_hyphens=False) for text in (*self._opening(), *self._method())
+        ]
         if self.recommended and self.recommended.kept:
             advice.append(f"  {self.recommended.command}")
-        return "\n\n".join([*advice, *(fill(text, 100) for text in self._rules()), *tables])
+        return "\n\n".join(
+            [*advice, *(fill(text, 100, break_on_hyphens=False) for text in self._rules()), *tables]
+        )
 
     def plot(self) -> "Figure":
         """Draw each method's share of wrong and of uncertain sets, overall and by class."""

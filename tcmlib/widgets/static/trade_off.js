@@ -13,7 +13,9 @@ function render({ model, el }) {
       y: { domain: [0, 1], label: "rows decided", format: shortPercent },
       description: "The share of rows decided against the share of those that is wrong.",
     });
-    plot.line(drawn.map((at) => wrong[at]), drawn.map((at) => decided[at]), "var(--blue)");
+    // Past the peak, sets come out empty and the curve would double back on itself.
+    const rising = drawn.filter((at) => at <= decided.lastIndexOf(Math.max(...decided)));
+    plot.line(rising.map((at) => wrong[at]), rising.map((at) => decided[at]), "var(--blue)");
     for (const at of drawn) plot.dot(wrong[at], decided[at], "var(--blue)", { r: 3.5 });
     if (wrong[now] !== null) plot.dot(wrong[now], decided[now], "var(--vermillion)", { r: 7, "data-dot": "" });
     return [
