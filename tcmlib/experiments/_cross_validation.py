@@ -56,15 +56,15 @@ class CrossValidatedP:
 
     def by_fold(self, significance: ArrayLike, *, forced: bool = False) -> pd.DataFrame:
         """The same shares in each test fold, indexed by significance, repeat and fold."""
-        rows = {
-            (repeat, fold): metrics.calibration_table(
-                self.y[folds == fold], p[folds == fold], self.classes, significance, forced
-            )
-            for repeat, (p, folds) in enumerate(zip(self.p, self.folds, strict=True))
-            for fold in np.unique(folds)
-        }
-        frame = pd.concat(rows, names=["repeat", "fold"]).drop(columns="mean_size")
-        return frame.reorder_levels(["significance", "repeat", "fold"]).sort_index()
+        levels, (y, p) = np.atleast_1d(significance), self.pooled()
+        sets = metrics.prediction_sets(p, levels, forced)
+        sizes = sets.sum(axis=1)
+        right = (sets & (y[:, None] == self.classes)[..., None]).any(axis=1)
+        kinds = {"error": ~right, "certain": sizes == 1, "uncertain": sizes > 1, "empty": sizes < 1}
+        repeat, fold = np.arange(len(y))[:, None] // len(self.y), self.folds.reshape(-1, 1)
+        every = {"significance": levels, "repeat": repeat, "fold": fold} | kinds
+        columns = {name: np.broadcast_to(a, sizes.shape).ravel() for name, a in every.items()}
+        return pd.DataFrame(columns).groupby(["significance", "repeat", "fold"]).mean()
 
     def errors(self, significance: Any = None, *, forced: bool = False) -> Floats:
         """The error rates of :meth:`summary` alone, in a fraction of its time."""

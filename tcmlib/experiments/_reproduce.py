@@ -80,6 +80,8 @@ def reproduce(
         if its_data and its_measures:
             options = settings | {"runner": runner, "grids": grids or {}, "scorer": scorer}
             plans[paper] = study.plan(its_data, its_measures, **options)
+    if scorer is not None and "comparison" not in plans:
+        raise ValueError("A scorer is for the comparison paper, which this run leaves out.")
     if not plans:
         raise ValueError(f"Neither paper runs {', '.join(measures)} on {', '.join(datasets)}.")
 

@@ -53,6 +53,8 @@ def test_select_writes_a_file_in_the_form_that_ships(tmp_path):
         (["--dataset", "ada", "--measure", "svm"], "Neither paper runs svm on ada"),
         (["--measure", "forest"], "knn, nc, ldc, nb, kp, svm"),
         (["--protocol", "folds"], "paper, per_fold, transductive"),
+        (["--paper", "offline", "--scorer", "mine.py:model"], "for the comparison paper"),
+        (["--grid", "knn=1,3"], "NAME=JSON"),
         (["--seed", "-1"], "seed"),
         (["--jobs", "0"], "jobs"),
     ],
@@ -60,7 +62,7 @@ def test_select_writes_a_file_in_the_form_that_ships(tmp_path):
 def test_a_wrong_option_fails_before_any_work(tmp_path, cache, capsys, options, message):
     with pytest.raises(SystemExit) as stop:
         main(["reproduce", "--out", str(tmp_path / "out"), *options])
-    assert stop.value.code == 1
+    assert stop.value.code == (2 if "--grid" in options else 1)
     assert message in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
 

@@ -85,8 +85,9 @@ def load_named(source: str) -> tuple[str, Any]:
         defined = runpy.run_path(str(path))
     # Its neighbours are read afresh next time too, as they may have been edited.
     neighbours = {neighbour.stem for neighbour in path.parent.iterdir()} - before
-    for module in [module for module in sys.modules if module.partition(".")[0] in neighbours]:
-        del sys.modules[module]
+    for key, module in list(sys.modules.items()):
+        if key.partition(".")[0] in neighbours and "-packages" not in repr(module):
+            del sys.modules[key]
     chosen(f"name in {file}:", name, (found for found in defined if not found.startswith("__")))
     with blaming(source):
         thing = defined[name]() if isinstance(defined[name], type) else defined[name]

@@ -11,7 +11,7 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.utils import check_scalar
 
 from tcmlib._core.folds import draw_folds, repeat_seed
-from tcmlib._core.types import Floats, Labels
+from tcmlib._core.types import Floats, Ints, Labels
 from tcmlib.datasets import load_dataset
 from tcmlib.experiments._engine.cases import (
     N_FOLDS,
@@ -69,7 +69,7 @@ class Study:
         study.__init__(**{f.name: getattr(self, f.name) for f in fields(study)} | changes)
         return study
 
-    def data(self, dataset: str) -> tuple[Floats, Labels]:
+    def data(self, dataset: str) -> tuple[Floats, Ints, Labels]:
         """A copy of the prepared features and labels of one dataset."""
         return self._data(dataset).X.copy(), self._data(dataset).y.copy()
 
@@ -108,15 +108,18 @@ class Study:
         runner = Runner(cache=self.runner is None or self.runner.cache)
         return runner.run({0: unit}, memory=self._done)[0]
 
+    def _folds(self, data: Dataset, n_repeats: int) -> Ints:
+        if (key := ("folds", data.digest, self.seed, n_repeats)) not in self._done:
+            self._done[key] = draw_folds(data.y, N_FOLDS, n_repeats, random_state=self.seed)
+        return self._done[key]
+
     def _repeated(
         self, function: Callable[..., Any], data: Dataset, n_repeats: int, **arguments: Any
     ) -> list[Unit]:
         """A unit for each repeat of the cross-validation. Every method meets the same folds."""
         return [
             Unit(function, data=data, folds=folds, seed=repeat_seed(self.seed, repeat), **arguments)
-            for repeat, folds in enumerate(
-                draw_folds(data.y, N_FOLDS, n_repeats, random_state=self.seed)
-            )
+            for repeat, folds in enumerate(self._folds(data, n_repeats))
         ]
 
     def _run(self, jobs: Mapping[Name, list[Unit]], description: str) -> dict[Name, list[Arrays]]:

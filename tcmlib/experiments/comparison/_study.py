@@ -12,7 +12,6 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_scalar
 
-from tcmlib._core.folds import draw_folds
 from tcmlib._core.levels import check_fractions, prediction_sets
 from tcmlib._core.types import Bools, Floats
 from tcmlib.datasets import CHALLENGE_DATASETS, is_downloaded
@@ -331,7 +330,7 @@ class ComparisonStudy(Study):
             lists = sets & (sets.sum(axis=2, keepdims=True) == 1)
             if method == "selection":
                 lists = np.array([output["lists"] for output in done[name, method]])
-            folds = draw_folds(data.y, cases.N_FOLDS, len(sets), random_state=self.seed)
+            folds = self._folds(data, len(sets))
             for preset, own in zip(self.presets, np.moveaxis(lists, -1, 0), strict=True):
                 frames[name, method, preset] = _tally.false_shares(data, own, folds)
         return pd.concat(frames, names=["dataset", "method", "preset", "label"]).reset_index()

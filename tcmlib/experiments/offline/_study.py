@@ -107,7 +107,7 @@ class OfflineStudy(Study):
         }
         machines = {}
         for name, outputs in self._run(jobs, f"offline: {label}").items():
-            data, folds = cases[name].data, np.array([u.arguments["folds"] for u in jobs[name]])
+            data, folds = cases[name].data, self._folds(cases[name].data, self.n_repeats).copy()
             kinds = np.stack([output["p"] for output in outputs]).transpose(3, 0, 1, 2)
             both = (CrossValidatedP(data.y.copy(), data.classes, p.copy(), folds) for p in kinds)
             machines[name] = Machines(*both)
