@@ -20,3 +20,16 @@ def test_other_parameters_give_the_studys_numbers(tmp_path):
     expected = {**settings, "n_rows": 270, "deviation": result.deviation()}
     assert row == pytest.approx(expected | result.summary(0.125).iloc[0].to_dict())
     assert len(pd.read_csv(tmp_path / "new" / "curves.csv")) == 52
+
+
+@pytest.mark.slow
+def test_a_table_a_measure_and_a_grid_of_ones_own(tmp_path, own_files):
+    # The columns are in name order: 1 is the petal's width, and 3 the sepal's.
+    parameters = own_files | {"grid": '{"column": [3, 1]}', "output_dir": str(tmp_path)}
+    run = papermill.execute_notebook(
+        NOTEBOOK, tmp_path / "run.ipynb", parameters, progress_bar=False
+    )
+    assert "{'column': 1}" in str([cell.get("outputs") for cell in run.cells])
+    [row] = pd.read_csv(tmp_path / "results.csv").to_dict("records")
+    assert (row["dataset"], row["n_rows"]) == (own_files["dataset"], 75)
+    assert row["certain"] > 0.7

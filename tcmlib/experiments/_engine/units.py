@@ -63,29 +63,30 @@ class Unit:
         identity = [self.function.__qualname__, self.code, numerical_versions(), digests]
         return hashlib.sha256(repr(identity).encode()).hexdigest()
 
-    def __getstate__(self) -> bytes:
+    def __reduce__(self) -> tuple[Any, ...]:
         # The user's code travels as it was hashed. A worker may lack its file, or hold an old one.
+        # It arrives as bytes, which Dask's scheduler passes on without pickling the code anew.
         for module in self._modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return cloudpickle.dumps((self.function, self.arguments, self.code))
+            return bytes, (cloudpickle.dumps(self.call()),)
         finally:
             for module in self._modules:
                 cloudpickle.unregister_pickle_by_value(module)
 
-    def __setstate__(self, state: bytes) -> None:
-        self.function, self.arguments, self.code = cloudpickle.loads(state)
-        self._modules = set()
+    def call(self) -> tuple[Any, ...]:
+        return self.function, self.arguments, self.code
 
 
-def compute(key: str, unit: Unit) -> tuple[str, Arrays]:
+def compute(key: str, unit: Unit | bytes) -> tuple[str, Arrays]:
     """Do the work, wherever this runs."""
-    if code_digest() != unit.code:
+    function, arguments, code = unit.call() if isinstance(unit, Unit) else cloudpickle.loads(unit)
+    if code_digest() != code:
         raise ValueError(
             "A worker has different tcmlib code from this process. "
             "Install the same version on every worker, and restart them."
         )
     # The order of a sum, and so its last bits, depends on the number of threads.
     with _thread_pools().limit(limits=1):
-        result = unit.function(**unit.arguments)
+        result = function(**arguments)
     return key, {name: np.asarray(value) for name, value in result.items()}

@@ -30,3 +30,11 @@ def test_a_wrong_protocol_lists_the_right_ones_and_writes_nothing(tmp_path):
     with pytest.raises(papermill.PapermillExecutionError, match="paper, per_fold, transductive"):
         run(tmp_path, protocol="honest")
     assert not (tmp_path / "new").exists()
+
+
+def test_a_table_a_measure_and_a_scorer_of_ones_own(tmp_path, own_files):
+    scorer = own_files["measure"].replace(":mine", ":GaussianNB")
+    run(tmp_path, **own_files, scorer=scorer, preset=0.9)
+    written = pd.read_csv(tmp_path / "new" / "results.csv")
+    assert written["performance"][:2].min() > 0.85 and set(written["scorer"]) == {scorer}
+    assert "TCM: mine" in (tmp_path / "run.ipynb").read_text(encoding="utf-8")
