@@ -240,8 +240,7 @@ class ConformalSelectionClassifier(ClassifierMixin, Versioned):
         """A label for each row that is in one list, and ``abstain_label`` for the others.
 
         With a split, no row is in two lists. With none, a few can be, and abstaining on them is
-        outside the proof. It did no harm on the book's datasets, but :meth:`select` is what is
-        guaranteed.
+        outside the proof: :meth:`select` is what is guaranteed.
         """
         return labels_or_abstain(self.predict_set(X), self.classes_, abstain_label)
 

@@ -15,3 +15,15 @@ def test_format_1():
         np.testing.assert_array_equal(model.predict_set(stored["X_new"]), sets, err_msg=name)
     for name, p_values in stored["p_values"].items():
         np.testing.assert_allclose(stored["models"][name][0].predict_p(stored["X_new"]), p_values)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("file", ["format_1_ties.pickle", "format_2.pickle"])
+def test_models_whose_scoring_differs_between_the_formats(file):
+    stored = pickle.loads((Path(__file__).parent / file).read_bytes())
+    assert {"tiny probabilities", "copies"} <= stored.keys()
+    for name, (model, rows, answers) in stored.items():
+        for loaded in (model, pickle.loads(pickle.dumps(model))):
+            answer = getattr(loaded, "predict_p", loaded.predict_set)
+            np.testing.assert_allclose(answer(rows), answers, err_msg=name)
+            assert set(loaded.predict(rows)) <= {0, 1}
