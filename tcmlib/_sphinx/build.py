@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-from joblib import cpu_count
 from jupyter_book.sphinx import build_sphinx
 
 
@@ -22,7 +21,6 @@ def build_site(
             **({} if repository is None else {"tcmlib_repository": repository}),
         },
         builder=builder,
-        jobs=cpu_count(),
         warningiserror=True,
         keep_going=True,
     )

@@ -30,11 +30,13 @@ logger = logging.getLogger(__name__)
 _STUDIES = {
     "OfflineStudy": """
 from tcmlib.experiments.offline import OfflineStudy
-OfflineStudy(runner=runner).verdicts()""",
+study = OfflineStudy(runner=runner)
+study.table1(), study.perceptron_order(), study.empty_sets(), study.online()
+study.table2_variants()""",
     "ComparisonStudy": """
 from tcmlib.experiments.comparison import ComparisonStudy
 study = ComparisonStudy(runner=runner)
-study.results(None), study.accuracy(), study.table("protocols"), study.verdicts()""",
+study.results(None), study.accuracy(), study.table("protocols"), study.table("naive_bayes")""",
 }
 
 
