@@ -39,12 +39,10 @@ def add_legend(
         As for ``Axes.legend``.
     """
     if handles is None:
-        drawn: list[Any] = [
-            artist
-            for ax in (on.axes if isinstance(on, Figure) else [on])
-            for artist in [*ax.lines, *ax.patches, *ax.collections, *ax.containers]
-            if not _UNLABELLED.fullmatch(artist.get_label() or "")
-        ]
+        drawn: list[Any] = []
+        for ax in on.axes if isinstance(on, Figure) else [on]:
+            drawn += [*ax.lines, *ax.patches, *ax.collections, *ax.containers]
+        drawn = [each for each in drawn if not _UNLABELLED.fullmatch(each.get_label() or "")]
         once = {artist.get_label(): artist for artist in drawn}
         handles = once.values() if isinstance(on, Figure) else drawn
     handles = list(handles)
