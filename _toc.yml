@@ -27,6 +27,7 @@ parts:
       - file: notebooks/comparison_paper
       - file: notebooks/tcm_experiment
       - file: notebooks/roc_experiment
+      - file: notebooks/seventh_row
   - caption: What holds and what does not
     chapters:
       - file: notebooks/verdicts

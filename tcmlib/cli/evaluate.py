@@ -8,7 +8,7 @@ import click
 from tcmlib.cli import _tables
 
 
-@click.command(epilog=_tables.LIMITS)
+@click.command("evaluate", epilog=_tables.LIMITS)
 @click.argument("data", type=_tables.TABLE)
 @_tables.target_option
 @click.option(

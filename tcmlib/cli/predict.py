@@ -8,7 +8,7 @@ import click
 from tcmlib.cli import _tables
 
 
-@click.command(epilog=_tables.LIMITS)
+@click.command("predict", epilog=_tables.LIMITS)
 @click.argument("train", type=_tables.TABLE)
 @click.argument("new", type=_tables.TABLE)
 @_tables.target_option
