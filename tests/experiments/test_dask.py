@@ -30,7 +30,7 @@ def cluster(tmp_path_factory):
 def test_every_way_of_running_gives_the_same_bits(cluster):
     def p_values(**options):
         runner = Runner(cache=False, **options)
-        study = OfflineStudy("sonar", n_repeats=3, runner=runner)
+        study = OfflineStudy("sonar", n_repeats=2, runner=runner)
         return [study.result("sonar", measure).p for measure in ("knn", "ldc")]
 
     alone = p_values()

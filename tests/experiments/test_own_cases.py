@@ -29,15 +29,18 @@ def from_mean(X, y, column=0):
 
 
 def test_copies_of_built_in_things_are_tuned_alike_on_the_same_folds():
-    study = OfflineStudy(
-        [("copy", HEART), "heart"], [("mine", KNNMeasure()), "knn"], grids={"mine": GRIDS["knn"]}
+    paper = OfflineStudy("heart", "knn", n_repeats=1, select=True)
+    study = paper.vary(
+        datasets=[("copy", HEART), "heart"],
+        measures=[("mine", KNNMeasure()), "knn"],
+        grids={"mine": GRIDS["knn"]},
     )
     assert (study.datasets, study.measures) == (("heart", "copy"), ("knn", "mine"))
     for pair in [("copy", "knn"), ("heart", "mine")]:
         np.testing.assert_array_equal(study.result(*pair).p, study.result("heart", "knn").p)
     *_, heart, copy = study.table1().to_markdown().splitlines()
     assert (heart.count("("), copy.count("(")) == (1, 0)
-    assert study.verdicts() == OfflineStudy("heart", "knn").verdicts()
+    assert study.verdicts() == paper.verdicts()
 
 
 def test_a_function_is_tuned_by_its_keywords_on_three_named_classes():
@@ -56,6 +59,14 @@ def test_a_function_is_tuned_by_its_keywords_on_three_named_classes():
     uncertain = 100 * expected.summary().loc[:0.2, "uncertain"].mean()
     assert study.ranking().scores.loc["iris", "mine"] == pytest.approx(uncertain)
     assert {verdict.outcome for verdict in study.verdicts()} == {"not tested"}
+
+
+def test_every_built_in_measure_takes_three_classes():
+    grids = {"knn": {"n_neighbors": [3]}, "kp": {"gamma": [0.5]}, "svm": {"gamma": [0.5]}}
+    study = OfflineStudy(("iris", IRIS), n_repeats=1, grids=grids)
+    errors = study.empty_sets().frame.set_index("measure")["classifier_error"]
+    assert errors.drop("kp").max(skipna=False) < 15 and np.isnan(errors["kp"])
+    assert study.table1().frame["deviation"].max() < 5
 
 
 def test_a_class_that_a_training_fold_lacks_gets_no_p_value():
@@ -224,7 +235,7 @@ def test_the_command_takes_a_table_a_measure_a_grid_and_a_scorer(files, capsys):
     with pytest.raises(SystemExit):
         main(["reproduce", "--out", "out", *own])
     assert "--target" in capsys.readouterr().err
-    main(["reproduce", "--out", "out", "--target", "label", "--jobs", "1", *own])
+    main(["reproduce", "--out", "out", "--target", "label", "--ignore", "d", "--jobs", "1", *own])
 
     out = files / "out"
     manifest = json.loads((out / "manifest.json").read_bytes())

@@ -41,6 +41,7 @@ def test_datasets_needed_is_the_fewest_on_which_a_clean_sweep_shows(n_methods):
     enough, short = sweep(needed), sweep(needed - 1)
     assert enough.pairs["differ"].all() and "too few" not in repr(enough)
     assert not short.pairs["differ"].any() and "too few datasets to tell" in repr(short)
+    assert "too few datasets to tell" in short.pairs_table().to_markdown()
 
 
 def test_equal_methods_do_not_differ():

@@ -96,8 +96,9 @@ class Ranking:
         return Table(self.name, title, frame, ("dataset", "method"), ("method",), decimals=1)
 
     def pairs_table(self) -> Table:
-        """The test of each pair."""
-        title = f"Wilcoxon's signed-rank tests over {len(self.scores)} datasets. {self.quantity}"
+        """The test of each pair. Its caption says what the tests found."""
+        findings = " ".join(repr(self).splitlines()[1:])
+        title = f"Wilcoxon's signed-rank test of each pair, with Holm's correction. {findings}"
         frame = self.pairs.assign(differ=np.where(self.pairs["differ"], "yes", "no"))
         return Table(f"{self.name}_pairs", title, frame, ("better", "worse"), decimals=3)
 
