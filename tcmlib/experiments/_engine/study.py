@@ -69,7 +69,7 @@ class Study:
         study.__init__(**{f.name: getattr(self, f.name) for f in fields(study)} | changes)
         return study
 
-    def data(self, dataset: str) -> tuple[Floats, Ints, Labels]:
+    def data(self, dataset: str) -> tuple[Floats, Labels]:
         """A copy of the prepared features and labels of one dataset."""
         return self._data(dataset).X.copy(), self._data(dataset).y.copy()
 
