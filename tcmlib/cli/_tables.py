@@ -1,7 +1,9 @@
-"""What ``tcmlib predict`` and ``tcmlib evaluate`` share."""
+"""What the commands that read a user's table share."""
 
 import os
 from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,7 @@ LIMITS = (
 target_option = click.option(
     "--target", required=True, metavar="COLUMN", help="The column that holds the labels."
 )
-_OPTIONS = [
+_READING = [
     click.option("--id", metavar="COLUMN", help="A column that names each row; not a feature."),
     click.option("--ignore", multiple=True, metavar="COLUMN", help="Not a feature. Repeatable."),
     click.option(
@@ -34,6 +36,8 @@ _OPTIONS = [
     click.option("--encoding", default="utf-8", show_default=True, help="Of text files."),
     click.option("--no-header", is_flag=True, help="The files have none; columns are 1, 2, ...."),
     click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook."),
+]
+_RUNNING = [
     click.option(
         "--randomized",
         "--randomised",
@@ -51,14 +55,17 @@ _OPTIONS = [
 ]
 
 
-def library_arguments(given: dict[str, Any]) -> dict[str, Any]:
-    """Turn click's values into the arguments of ``predict_table`` or ``evaluate_table``."""
+def pop_table_options(given: dict[str, Any]) -> Any:
+    """Take the reading options out of click's values, as a ``TableOptions``."""
     from tcmlib.tabular import TableOptions
 
-    names = ("id", "ignore", "categorical", "decimal", "encoding", "sheet", "no_header")
-    rest = {name: value for name, value in given.items() if name not in (*names, "quiet")}
-    options = TableOptions(**{name: given[name] for name in names})
-    return rest | {"options": options, "progress": not given["quiet"]}
+    return TableOptions(**{field.name: given.pop(field.name) for field in fields(TableOptions)})
+
+
+def library_arguments(given: dict[str, Any]) -> dict[str, Any]:
+    """Turn click's values into the arguments of ``predict_table`` or ``evaluate_table``."""
+    options, quiet = pop_table_options(given), given.pop("quiet")
+    return given | {"options": options, "progress": not quiet}
 
 
 def parse_presets(
@@ -99,11 +106,14 @@ _GOALS = [
 ]
 
 
-def shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options that both commands have."""
-    for option in reversed([*_GOALS, *_OPTIONS]):
+def _with(options: list[Any], command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(options):
         command = option(command)
     return command
+
+
+reading_options = partial(_with, _READING)
+shared_options = partial(_with, [*_GOALS, *_READING, *_RUNNING])
 
 
 def check_destination(folder: Path) -> None:

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from tcmlib.cli import _tables
+
 
 def _grids(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
     try:
@@ -17,7 +19,7 @@ def _grids(context: click.Context, option: click.Parameter, texts: tuple[str, ..
 def _dataset(text: str, target: str | None, reading: dict[str, Any]) -> Any:
     """A built-in name as it is, or a table's rows under the name of its file."""
     from tcmlib.datasets import DATASETS
-    from tcmlib.tabular._problem import TableOptions, read_problem
+    from tcmlib.tabular import load_table
 
     path = Path(text)
     if text in DATASETS or not (path.suffix or path.is_file()):
@@ -25,7 +27,7 @@ def _dataset(text: str, target: str | None, reading: dict[str, Any]) -> Any:
     if target is None:
         raise click.UsageError(f"Name the column of {text} that holds the labels with --target.")
     rows = read_problem(path, None, target, TableOptions(**reading))
-    return path.name if path.stem in DATASETS else path.stem, (rows.X, rows.y)
+    return path.name if path.stem in DATASETS else path.stem, load_table(path, target, reading)
 
 
 @click.command("reproduce")
@@ -46,6 +48,7 @@ def _dataset(text: str, target: str | None, reading: dict[str, Any]) -> Any:
     help="Only this dataset, or the table at this path. Repeatable.",
 )
 @click.option("--target", metavar="COLUMN", help="The column of your tables that holds the labels.")
+@_tables.reading_options
 @click.option(
     "--measure",
     "measures",
@@ -88,7 +91,7 @@ def command(out: Path, jobs: int, scheduler: str | None, quiet: bool, **options:
     """
     from tcmlib.experiments import Runner, reproduce
 
-    target = options.pop("target")
+    target, reading = options.pop("target"), _tables.pop_table_options(options)
     reading = {n: options.pop(n) for n in ("ignore", "categorical", "decimal", "encoding", "sheet")}
     options["datasets"] = [_dataset(text, target, reading) for text in options["datasets"]]
     runner = Runner(n_jobs=jobs, scheduler=scheduler, progress=not quiet)

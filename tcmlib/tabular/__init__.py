@@ -9,7 +9,7 @@ from tcmlib._io.tables import save_table
 from tcmlib.tabular._evaluate import evaluate_table
 from tcmlib.tabular._evaluation import Evaluation, Recommendation
 from tcmlib.tabular._predict import predict_table
-from tcmlib.tabular._problem import TableOptions
+from tcmlib.tabular._problem import TableOptions, load_table
 from tcmlib.tabular._wording import naming_parameters
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Recommendation",
     "TableOptions",
     "evaluate_table",
+    "load_table",
     "naming_parameters",
     "predict_table",
     "save_table",

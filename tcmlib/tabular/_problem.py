@@ -160,6 +160,19 @@ def read_problem(
     )
 
 
+def load_table(
+    data: Source, target: str, options: TableOptions | None = None
+) -> tuple[Floats, Labels]:
+    """A labelled table as ``(X, y)``: imputed, scaled and encoded, with its labels as text.
+
+    >>> X, y = load_table(pd.DataFrame({"grams": [5, 9, 5, 9], "kind": list("abba")}), "kind")
+    >>> X.ravel().tolist(), y.tolist()
+    ([-1.0, 1.0, -1.0, 1.0], ['a', 'b', 'b', 'a'])
+    """
+    problem = read_problem(data, None, target, options or TableOptions())
+    return problem.X, problem.y
+
+
 def _numbered_like(train: Table, new: Table, target: str) -> Table:
     """Without the target's column, the later ones would all take their neighbours' numbers."""
     names = train.cells.columns
