@@ -16,7 +16,7 @@ def _grids(context: click.Context, option: click.Parameter, texts: tuple[str, ..
         raise click.BadParameter("""write NAME=JSON, such as 'mine={"k": [1, 3]}'.""") from None
 
 
-def _dataset(text: str, target: str | None, reading: dict[str, Any]) -> Any:
+def _dataset(text: str, target: str | None, reading: Any) -> Any:
     """A built-in name as it is, or a table's rows under the name of its file."""
     from tcmlib.datasets import DATASETS
     from tcmlib.tabular import load_table
@@ -26,7 +26,6 @@ def _dataset(text: str, target: str | None, reading: dict[str, Any]) -> Any:
         return text
     if target is None:
         raise click.UsageError(f"Name the column of {text} that holds the labels with --target.")
-    rows = read_problem(path, None, target, TableOptions(**reading))
     return path.name if path.stem in DATASETS else path.stem, load_table(path, target, reading)
 
 
@@ -78,11 +77,6 @@ def _dataset(text: str, target: str | None, reading: dict[str, Any]) -> Any:
 @click.option("--jobs", default=-1, show_default=True, help="Processes; -1 is one for each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster.")
 @click.option("--quiet", is_flag=True, help="Show no progress bars.")
-@click.option("--ignore", multiple=True, metavar="COLUMN", help="Not a feature. Repeatable.")
-@click.option("--categorical", multiple=True, metavar="COLUMN", help="Categories. Repeatable.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="Your tables' decimal mark.")
-@click.option("--encoding", default="utf-8", show_default=True, help="Of CSV and TSV files.")
-@click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook.")
 def command(out: Path, jobs: int, scheduler: str | None, quiet: bool, **options: Any) -> None:
     """Recompute both papers' tables and figures, with your own data and measures if you like.
 
@@ -92,7 +86,6 @@ def command(out: Path, jobs: int, scheduler: str | None, quiet: bool, **options:
     from tcmlib.experiments import Runner, reproduce
 
     target, reading = options.pop("target"), _tables.pop_table_options(options)
-    reading = {n: options.pop(n) for n in ("ignore", "categorical", "decimal", "encoding", "sheet")}
     options["datasets"] = [_dataset(text, target, reading) for text in options["datasets"]]
     runner = Runner(n_jobs=jobs, scheduler=scheduler, progress=not quiet)
     files = reproduce(out, runner=runner, **options)

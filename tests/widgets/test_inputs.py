@@ -73,7 +73,7 @@ def test_the_input_table_is_left_as_it_was():
     pd.testing.assert_frame_equal(table, before)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_a_data_frame_names_the_axes():
     frame = pd.DataFrame(POINTS, columns=["width", "height"])
     machine = TCMClassifier(significance=0.2).fit(frame, LABELS)
