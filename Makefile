@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+INSTALLER ?= $(BIN)/python -m pip install --no-compile
 
 # Python caches the bytecode of what gets used, which is quicker than pip compiling everything.
 unexport PYTHONDONTWRITEBYTECODE
@@ -42,7 +43,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile -r requirements.txt
+	$(INSTALLER) --quiet -r requirements.txt
 	touch $@
 
 clean:

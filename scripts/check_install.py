@@ -9,6 +9,7 @@ import argparse
 import csv
 import io
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -33,8 +34,18 @@ class Installation:
 
     def install(self, extras: str = "") -> None:
         # Python compiles the modules that get used, which is quicker than pip compiling all.
-        pip = [sys.executable, "-m", "pip", "--python", self.folder / "venv", "install"]
-        subprocess.run([*pip, "-q", "--no-compile", f"tcmlib{extras} @ {self.url}"], check=True)
+        pip = [
+            sys.executable,
+            "-m",
+            "pip",
+            "--python",
+            self.folder / "venv",
+            "install",
+            "--no-compile",
+        ]
+        if shutil.which("uv"):
+            pip = ["uv", "pip", "install", "--python", self.folder / "venv"]
+        subprocess.run([*pip, "-q", f"tcmlib{extras} @ {self.url}"], check=True)
 
     def tcmlib(self, command: str, status: int = 0) -> subprocess.CompletedProcess[str]:
         print("tcmlib", command, flush=True)
@@ -60,7 +71,8 @@ def expect(condition: bool, wanted: str, found: object) -> None:
 
 def build_wheel(folder: Path) -> str:
     """Build the wheel by way of the source distribution, so that both are checked."""
-    subprocess.run([sys.executable, "-m", "build", "-q", "--outdir", folder, ROOT], check=True)
+    build = [sys.executable, "-m", "build", "--installer", "uv" if shutil.which("uv") else "pip"]
+    subprocess.run([*build, "-q", "--outdir", folder, ROOT], check=True)
     return next(folder.glob("*.whl")).as_uri()
 
 

@@ -64,8 +64,9 @@ def pop_table_options(given: dict[str, Any]) -> Any:
 
 def library_arguments(given: dict[str, Any]) -> dict[str, Any]:
     """Turn click's values into the arguments of ``predict_table`` or ``evaluate_table``."""
-    options, quiet = pop_table_options(given), given.pop("quiet")
-    return given | {"options": options, "progress": not quiet}
+    rest = dict(given)
+    options, quiet = pop_table_options(rest), rest.pop("quiet")
+    return rest | {"options": options, "progress": not quiet}
 
 
 def parse_presets(

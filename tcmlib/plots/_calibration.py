@@ -86,4 +86,7 @@ class TCMCalibrationDisplay:
         """Plot a fitted conformal classifier on test rows. Keywords as in ``from_predictions``."""
         estimator, X = fitted_last_step(estimator, X)
         options = {"classes": estimator.classes_, "forced": estimator.forced} | options
-        return cls.from_predictions(y, estimator.predict_p(X), **options)
+        p = estimator.predict_p(X)
+        if options["forced"]:  # Of tied labels, the classifier knows which one it would force.
+            p[estimator.predict(X)[:, None] == estimator.classes_] = 1
+        return cls.from_predictions(y, p, **options)

@@ -1,5 +1,6 @@
 """The share of rows classified, against the preset."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -11,7 +12,8 @@ from numpy.typing import ArrayLike
 from tcmlib.metrics import efficiency, prediction_sets
 from tcmlib.plots._inputs import axes_or_new, fitted_last_step
 from tcmlib.plots._names import add_legend, as_typed
-from tcmlib.roc import ROCIsometricsClassifier, find_thresholds, roc_hull
+from tcmlib.roc import ROCIsometricsClassifier, UnreachablePresetWarning, find_thresholds, roc_hull
+from tcmlib.selection import ConformalSelectionClassifier
 
 _PRESETS = np.arange(80, 100) / 100
 
@@ -100,16 +102,18 @@ class EfficiencyDisplay:
             scores = estimator.predict_scores(X)
 
             def classified(preset: float) -> Any:
-                target: dict[str, Any] = estimator._target() | {"preset": preset}
-                rule = find_thresholds(estimator.hull_, warn=False, **target)
+                rule = estimator._rule_at(preset, warn=False)
                 return rule.prediction_chances(scores).sum(axis=1).mean()
 
+        elif isinstance(estimator, ConformalSelectionClassifier):
+            grid = _PRESETS if presets is None else np.atleast_1d(np.asarray(presets, dtype=float))
+            with warnings.catch_warnings(action="ignore", category=UnreachablePresetWarning):
+                return cls(grid, efficiency(estimator.select(X, grid.tolist())), name).plot(ax)
         else:
             p = estimator.predict_p(X)
 
             def classified(preset: float) -> Any:
-                # Rounded, because 1 − 0.9 falls just short of 0.1, and a p-value may equal that.
-                return efficiency(prediction_sets(p, round(1 - preset, 12), estimator.forced))
+                return efficiency(prediction_sets(p, 1 - preset, estimator.forced))
 
         return cls._trace(classified, presets, name).plot(ax)
 

@@ -203,12 +203,12 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
     def _target(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _TARGET}
 
-    def _rule_at(self, preset: Preset) -> ThresholdRule:
+    def _rule_at(self, preset: Preset, warn: bool = True) -> ThresholdRule:
         target: dict[str, Any] = {**self._target(), "preset": preset}
         check_target(self.classes_, **target)
         if not self._can_certify:
             target["delta"] = None
-        return find_thresholds(self.hull_, **target)
+        return find_thresholds(self.hull_, warn=warn, **target)
 
     def _place_thresholds(self) -> None:
         self.rule_ = self._rule_at(self.preset)

@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tcmlib import TCMClassifier
+from tcmlib import ConformalSelectionClassifier, TCMClassifier
 from tcmlib.metrics import efficiency, set_summary
 from tcmlib.plots import STYLE, EfficiencyDisplay, IsometricsDisplay, TCMCalibrationDisplay
 from tcmlib.roc import ROCIsometricsClassifier, roc_hull
@@ -104,3 +104,10 @@ def test_names_are_drawn_as_typed():
 def test_the_positive_class_is_a_square_as_in_the_interactive_figures():
     display = IsometricsDisplay.from_predictions([0, 1], [0, 1], preset=0.8)
     assert [point.get_marker() for point in display.points_] == ["o", "s"]
+
+
+def test_selections_efficiency_is_that_of_its_lists():
+    model = ConformalSelectionClassifier().fit(X[TRAIN], y[TRAIN])
+    display = EfficiencyDisplay.from_estimator(model, X[TEST], presets=[0.8, 1])
+    wanted = (model.select(X[TEST], 0.8).sum(axis=1) == 1).mean()
+    assert_allclose(display.line_.get_ydata(), [wanted, 0])

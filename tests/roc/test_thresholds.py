@@ -93,8 +93,8 @@ def test_an_unreachable_preset_warns_with_the_best_value_and_is_never_predicted(
     with pytest.warns(UnreachablePresetWarning, match="Class 0 .* best reachable value is 0.75"):
         rule = find_thresholds(hull, 0.95)
     assert_array_equal(rule.reachable, [False, True])
-    assert rule.predict_or_abstain([-np.inf, 3, 9]).tolist() == [None, None, 1]
-    assert rule.predict([-np.inf, 3, 9]).tolist() == [0, 0, 1]
+    assert rule.predict_or_abstain([-np.inf, 3, 9], tau=0.5).tolist() == [None, None, 1]
+    assert rule.predict([-np.inf, 3, 9], tau=0.5).tolist() == [0, 0, 1]
 
 
 def test_f_measures_that_need_the_same_rows_are_not_both_promised():

@@ -123,7 +123,7 @@ function chart({ width, height, aspect, x: xAxis, y: yAxis, description, grid = 
     },
     // The chart, with a grip at one place that a finger can drag in any direction.
     withGrip: (at, height) =>
-      html("div", { style: "position:relative" }, node,
+      html("div", { style: "position:relative;overflow:clip" }, node,
         html("div", { class: "tcm-grip", style: `left:${x(at)}px;top:${y(height)}px` })),
   };
 }
