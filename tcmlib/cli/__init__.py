@@ -1,5 +1,6 @@
 """The ``tcmlib`` command. Each subcommand is the ``command`` of the module with its name."""
 
+import gc
 import io
 import sys
 import warnings
@@ -41,6 +42,9 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output on Windows would have an encoding with no ε, and few names.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Imports and tables make millions of objects and few cycles, so look for those less often.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _report("Warning", message)
         try:
@@ -57,3 +61,5 @@ def main(arguments: list[str] | None = None) -> None:
         except (ValueError, OSError, MissingExtraError) as error:
             _report("Error", error)
             sys.exit(1)
+        finally:
+            gc.set_threshold(*thresholds)

@@ -76,7 +76,7 @@ def _text_rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
     try:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         for number, cells in enumerate(reader, 1):
-            yield number, [cell.strip() for cell in cells]
+            yield number, list(map(str.strip, cells))
     except csv.Error as error:
         raise ValueError(
             f"{path}, row {number + 1}: {error}. Look for a misplaced quotation mark."

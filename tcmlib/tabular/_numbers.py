@@ -42,7 +42,7 @@ _AMOUNT = re.compile(r"[-+−(]?([$€£¥₹]\s?-?\d[\d.,\s]*|\d[\d.,\s]*[%$€
 
 def filled(cells: pd.Series) -> pd.Series:
     """The cells that are neither empty nor a usual mark for a missing value."""
-    return cells[~cells.isin(MISSING)]
+    return cells if MISSING.isdisjoint(cells.to_numpy()) else cells[~cells.isin(MISSING)]
 
 
 def looks_numeric(text: str) -> bool:
