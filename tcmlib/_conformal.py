@@ -161,7 +161,8 @@ class ConformalClassifier(ClassifierMixin, Versioned):
         warn_of_too_few_rows(
             levels, self.class_count_, self.classes_, self.class_conditional, self._row_kind
         )
-        self._warn_of_shared_tau(rows, ranks, levels)
+        if self.randomized:
+            self._warn_of_shared_tau(rows, ranks, levels)
         sets = prediction_sets(p_values, levels)
         if self.forced:
             sets[np.arange(len(sets)), self._best(rows, p_values)] = True
@@ -193,7 +194,7 @@ class ConformalClassifier(ClassifierMixin, Versioned):
         low, high = self._bounds(ranks)
         hinges = (low[..., None] < levels) & (levels < high[..., None])
         hinges = hinges.any(axis=-1) & (high - low >= _LARGE_SHARE)
-        if not (self.randomized and hinges.any()):
+        if not hinges.any():
             return
         hashes, codes = self._labelled()
         copies = hinges * count_copies(hashes, codes, len(self.classes_), hash_any_rows(rows))
