@@ -5,10 +5,12 @@ that the bound cannot rule out are measured, directly and in double precision. D
 thus at distance 0, and rounding in the product never reaches a result.
 """
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
@@ -169,13 +171,20 @@ class NeighbourIndex:
         visit = np.argsort(queries[:, 0])
         for code, members in enumerate(np.split(self.order, self.starts[1:-1])):
             rows = self.X[members[np.lexsort(self.X[members].T)]]
-            # A tree cannot split copies of a row, and k copies are all that a query can use.
-            needed = np.ones(len(rows), dtype=bool)
-            needed[k:] = (rows[k:] != rows[:-k]).any(axis=1)
-            query = partial(_query_tree, KDTree(rows[needed]), k)
-            found[visit, code] = map_blocks(query, queries[visit], 2**16, n_jobs)
+            search = _search_line(rows[:, 0], k) if rows.shape[1] == 1 else _search_tree(rows, k)
+            found[visit, code] = map_blocks(search, queries[visit], 2**16, n_jobs)
         return found
 
 
-def _query_tree(tree: KDTree, k: int, queries: Floats) -> Floats:
-    return tree.query(queries, k)[0].reshape(len(queries), k)
+def _search_tree(rows: Floats, k: int) -> Callable[[Floats], Floats]:
+    # A tree cannot split copies of a row, and k copies are all that a query can use.
+    needed = np.ones(len(rows), dtype=bool)
+    needed[k:] = (rows[k:] != rows[:-k]).any(axis=1)
+    tree = KDTree(rows[needed])
+    return lambda queries: tree.query(queries, k)[0].reshape(len(queries), k)
+
+
+def _search_line(line: Floats, k: int) -> Callable[[Floats], Floats]:
+    """On a sorted line, the k nearest are among the k on either side."""
+    windows = sliding_window_view(np.pad(line, k, constant_values=np.inf), 2 * k)
+    return lambda at: np.sort(np.abs(windows[np.searchsorted(line, at[:, 0])] - at))[:, :k]

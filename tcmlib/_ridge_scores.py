@@ -9,9 +9,9 @@ from scipy.linalg import inv, solve
 from sklearn.base import ClassifierMixin
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import Ridge
-from sklearn.utils.validation import validate_data
 
 from tcmlib._core.blocks import map_blocks
+from tcmlib._core.rows import check_labelled_rows, check_numbers
 from tcmlib._core.storage import Versioned
 from tcmlib._core.types import Floats, Ints
 from tcmlib.measures._kernels import kernel_matrix
@@ -65,7 +65,7 @@ class RidgeScorer(ClassifierMixin, Versioned):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Find a weight for each centre and class, and an intercept."""
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        rows, labels = check_labelled_rows(self, X, y, numbers=True)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         targets = 2 * np.eye(len(self.classes_))[codes] - 1
         self.gamma_, self.origin_ = _gamma(rows), rows.mean(axis=0)
@@ -85,7 +85,7 @@ class RidgeScorer(ClassifierMixin, Versioned):
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """A column for each class, near 1 for its own rows and near −1 for others."""
-        rows = validate_data(self, X, reset=False, dtype=np.float64) - self.origin_
+        rows = check_numbers(self, X) - self.origin_
         return map_blocks(self._regress, rows, block_size=1024)
 
     def _regress(self, rows: Floats) -> Floats:

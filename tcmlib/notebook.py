@@ -154,7 +154,15 @@ def show(figure: Any, alt: str) -> None:
 
 def _display_figure(figure: Any, alt: str) -> None:
     png = BytesIO()
-    figure.savefig(png, format="png", dpi=_SCREEN_DPI * _PIXEL_RATIO, bbox_inches="tight")
+    # What bbox_inches="tight" does, less a trial drawing that takes as long as the real one.
+    figure.set_dpi(_SCREEN_DPI * _PIXEL_RATIO)
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+    with plt.rc_context({"figure.constrained_layout.use": False, "savefig.dpi": "figure"}):
+        figure.set_layout_engine(None)
+        box = figure.get_tightbbox().padded(0.1)
+        figure.savefig(png, format="png", bbox_inches=box, pil_kwargs={"compress_level": 3})
+        figure.set_layout_engine(layout)
     width = round(figure.get_figwidth() * _SCREEN_DPI)
     display(
         {"image/png": b64encode(png.getvalue()).decode(), "text/plain": alt},

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
-from sklearn.utils import Tags, _safe_indexing, check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags, check_scalar
+from sklearn.utils.validation import check_is_fitted
 
 from tcmlib._core.answers import alone_or_all, labels_or_abstain, with_classes
 from tcmlib._core.estimators import with_input_of
@@ -21,8 +21,10 @@ from tcmlib._core.ranks import merge_ties
 from tcmlib._core.rows import (
     check_columns,
     check_labelled_rows,
+    check_numbers,
     class_precedence,
     require_two_classes,
+    take_rows,
 )
 from tcmlib._core.storage import Versioned, all_or_nothing
 from tcmlib._core.types import Bools, Floats, Ints, Labels
@@ -108,18 +110,17 @@ class ConformalSelectionClassifier(ClassifierMixin, Versioned):
         check_scalar(self.per_class, "per_class", (bool, np.bool_))
         check_scalar(self.max_rows, "max_rows", Integral, min_val=1)
         check_fraction(self.calibration_size, "calibration_size", strict=True)
-        rows, labels = check_labelled_rows(self, for_estimator(X), y)
-        if self.estimator is None:
-            rows = validate_data(self, X, dtype=np.float64, copy=True)
+        by_ridge = self.estimator is None
+        rows, labels = check_labelled_rows(self, for_estimator(X), y, numbers=by_ridge)
         self._seed, self._rows = draw_seed(self.random_state), None
-        if self.estimator is None and self.per_class and self._within_limit(len(labels) + 1):
+        if by_ridge and self.per_class and self._within_limit(len(labels) + 1):
             self.classes_, self._codes = np.unique(labels, return_inverse=True)
             require_two_classes(self.classes_)
             self._rows = rows
             self._precedence = class_precedence(self._codes, len(self.classes_))
             self.estimator_ = RidgeScorer(self._seed).fit(rows, labels)
         else:
-            self._split(RidgeScorer() if self.estimator is None else self.estimator, rows, labels)
+            self._split(RidgeScorer() if by_ridge else self.estimator, rows, labels)
         self.class_count_ = np.bincount(self._codes, minlength=len(self.classes_))
         self._presets(self.preset)
         return self
@@ -144,7 +145,7 @@ class ConformalSelectionClassifier(ClassifierMixin, Versioned):
         # From the training rows alone, as the held-out labels must not reach the scores.
         self._precedence = class_precedence(np.delete(codes, held_out), len(self.classes_))
         self._codes = codes[held_out]
-        self._favourites, self._scores = self._favourite(_safe_indexing(rows, held_out))
+        self._favourites, self._scores = self._favourite(take_rows(rows, held_out))
         return self
 
     def _favourite(self, rows: Any) -> tuple[Ints, Floats]:
@@ -156,7 +157,7 @@ class ConformalSelectionClassifier(ClassifierMixin, Versioned):
     def _new_rows(self, X: ArrayLike) -> Any:
         check_is_fitted(self, "classes_")
         if isinstance(self.estimator_, RidgeScorer):
-            return validate_data(self, X, reset=False, dtype=np.float64)
+            return check_numbers(self, X)
         return for_estimator(X)
 
     def _presets(self, preset: Preset) -> list[float]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import Tags, _safe_indexing
+from sklearn.utils import Tags
 
 from tcmlib._conformal import ConformalClassifier
 from tcmlib._core.estimators import with_input_of
@@ -17,7 +17,7 @@ from tcmlib._core.held_out import for_estimator, scores_by_class, train_and_hold
 from tcmlib._core.levels import check_fraction
 from tcmlib._core.randomness import Hashes, draw_seed
 from tcmlib._core.ranks import SortedScores, tie_band
-from tcmlib._core.rows import check_columns, check_labelled_rows, hash_any_rows
+from tcmlib._core.rows import check_columns, check_labelled_rows, hash_any_rows, take_rows
 from tcmlib._core.storage import all_or_nothing
 from tcmlib._core.types import Floats, Ints
 
@@ -102,7 +102,7 @@ class SplitConformalClassifier(ConformalClassifier):
         self.classes_ = np.union1d(self.estimator_.classes_, labels)
         codes = np.searchsorted(self.classes_, labels)
         self._codes = codes[held_out]
-        scores = self._score(_safe_indexing(rows, held_out))
+        scores = self._score(take_rows(rows, held_out))
         self._scores = scores[np.arange(len(held_out)), self._codes]
         self.class_count_ = np.bincount(self._codes, minlength=len(self.classes_))
         self._hashes_and_codes = hash_any_rows(_text_as_numbers(rows)), codes

@@ -26,12 +26,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
-from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tcmlib._conformal import ConformalClassifier
 from tcmlib._core.estimators import seeded_clone
 from tcmlib._core.randomness import Hashes, draw_seed
-from tcmlib._core.rows import hash_any_rows, require_two_classes
+from tcmlib._core.rows import check_labelled_rows, check_numbers, hash_any_rows, require_two_classes
 from tcmlib._core.storage import all_or_nothing
 from tcmlib._core.types import Floats, Ints, Labels
 from tcmlib.measures._fast.bag import Bag
@@ -192,12 +192,10 @@ class TCMClassifier(ConformalClassifier):
         self._check_settings()
         measure = as_measure(KNNMeasure() if self.measure is None else self.measure)
         measure = seeded_clone(measure, 0)  # A measure must be a function of the bag alone.
-        rows, labels = check_X_y(X, y, dtype=np.float64, order="C", copy=True, estimator=self)
-        check_classification_targets(labels)
+        rows, labels = check_labelled_rows(self, X, y, numbers=True)
         measure._check(len(rows))
         bag = prepare_bag(measure, rows, labels, _settle_classes(labels, declared), self.n_jobs)
         seed = draw_seed(self.random_state)
-        validate_data(self, X, skip_check_array=True)
         self.measure_, self._declared, self._row_buffer, self._seed = measure, declared, rows, seed
         return self._adopt(bag)
 
@@ -217,7 +215,7 @@ class TCMClassifier(ConformalClassifier):
         return self._row_buffer[:needed]
 
     def _identify(self, X: ArrayLike) -> Floats:
-        return validate_data(self, X, reset=False, dtype=np.float64, order="C")
+        return check_numbers(self, X)
 
     def _rank(self, X: ArrayLike) -> tuple[Floats, Ints]:
         rows = self._identify(X)

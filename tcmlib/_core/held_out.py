@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import _safe_indexing
 from sklearn.utils.multiclass import unique_labels
 
 from tcmlib._core.estimators import check_scores_readable, scores_by_label, seeded_clone
-from tcmlib._core.rows import require_two_classes
+from tcmlib._core.rows import require_two_classes, take_rows
 from tcmlib._core.types import Floats, Ints, Labels
 
 
@@ -47,8 +46,8 @@ def train_and_hold_out(
                 "calibrate and two classes are left for training."
             )
         estimator = seeded_clone(estimator, seed)
-        estimator.fit(_safe_indexing(X, training), y[training])
-    check_scores_readable(estimator, _safe_indexing(X, held_out))
+        estimator.fit(take_rows(X, training), y[training])
+    check_scores_readable(estimator, take_rows(X, held_out))
     return estimator, held_out
 
 

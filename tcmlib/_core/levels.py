@@ -37,6 +37,8 @@ def check_fractions(values: ArrayLike, name: str) -> Floats:
 
 def check_fraction(value: Any, name: str, *, strict: bool = False) -> float:
     """Return one number between 0 and 1. ``strict`` refuses 0 and 1 themselves."""
+    if isinstance(value, float) and 0 < value < 1:
+        return float(value)
     fraction = check_fractions(value, name)
     if fraction.ndim:
         raise ValueError(f"{name} must be one number; got {value!r}.")

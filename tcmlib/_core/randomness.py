@@ -19,8 +19,9 @@ _SINGLE_PRECISION = np.uint64(2**64 - 2**29)
 
 def draw_seed(random_state: Any) -> int:
     """Turn scikit-learn's ``random_state`` into one integer, to be kept by ``fit``."""
-    generator = check_random_state(random_state)
-    return int(random_state if isinstance(random_state, Integral) else generator.randint(2**31 - 1))
+    if isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32:
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 @compiled

@@ -17,12 +17,17 @@ def ratio(near: float, far: float) -> float:
 @compiled
 def ratios(near: Floats, far: Floats) -> Floats:
     """:func:`ratio` of two vectors."""
-    return np.array([ratio(near[row], far[row]) for row in range(len(near))])
+    result = np.empty(len(near))
+    for row in range(len(near)):
+        result[row] = ratio(near[row], far[row])
+    return result
 
 
 def mean_distance(nearest: Floats) -> Floats:
     """The mean along the last axis of the distances that exist; ∞ if none does."""
     present = np.isfinite(nearest)
+    if present.all():
+        return nearest.sum(axis=-1) / nearest.shape[-1]
     counts = present.sum(axis=-1)
     totals = np.where(present, nearest, 0).sum(axis=-1)
     return np.divide(totals, counts, out=np.full(totals.shape, np.inf), where=counts > 0)
@@ -30,20 +35,22 @@ def mean_distance(nearest: Floats) -> Floats:
 
 def split_sides(nearest: Floats, codes: Ints) -> Floats:
     """From neighbours by class to shape (n, 2, k): those with the row's label, and the others."""
-    n_rows, _, k = nearest.shape
-    own = (np.arange(n_rows), codes)
+    n_rows, n_classes, k = nearest.shape
+    rows = np.arange(n_rows)
+    if n_classes == 2:
+        return nearest[rows[:, None], np.column_stack([codes, 1 - codes])]
     others = nearest.copy()
-    others[own] = np.inf
-    return np.stack([nearest[own], np.sort(others.reshape(n_rows, -1), axis=1)[:, :k]], axis=1)
-
-
-def side_scores(sides: Floats) -> Floats:
-    """The k-NN nonconformity of each row, from :func:`split_sides`."""
-    return ratios(mean_distance(sides[:, 0]), mean_distance(sides[:, 1]))
+    others[rows, codes] = np.inf
+    closest = np.sort(others.reshape(n_rows, -1), axis=1)[:, :k]
+    return np.stack([nearest[rows, codes], closest], axis=1)
 
 
 def label_scores(nearest: Floats) -> Floats:
     """The k-NN nonconformity of each row under each label, of shape (n, n_classes)."""
     n_rows, n_classes, _ = nearest.shape
-    tried = (np.full(n_rows, code) for code in range(n_classes))
-    return np.column_stack([side_scores(split_sides(nearest, codes)) for codes in tried])
+    near = mean_distance(nearest)
+    far = near[:, ::-1]
+    if n_classes > 2:
+        others = [split_sides(nearest, np.full(n_rows, code))[:, 1] for code in range(n_classes)]
+        far = mean_distance(np.stack(others, axis=1))
+    return ratios(near.ravel(), far.ravel()).reshape(near.shape)

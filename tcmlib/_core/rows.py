@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import assert_all_finite, column_or_1d, indexable
+from sklearn.utils import _safe_indexing, assert_all_finite, column_or_1d, indexable
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
@@ -22,11 +22,34 @@ def require_two_classes(classes: Labels, where: str = "y") -> None:
         raise ValueError(f"A classifier needs at least two classes, but {where} has {found}.")
 
 
-def check_labelled_rows(model: Any, X: Any, y: Any) -> tuple[Any, Labels]:
-    """Check the labels and note the columns. What a row may hold is for the estimator to say."""
-    # Texts have no width to overwrite an earlier one with. Ragged rows are treated as texts are.
+def _is_plain(X: Any) -> bool:
+    """Whether scikit-learn's checks would find nothing. They take longer than a small fit does."""
+    is_table = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
+    return is_table and bool(np.isfinite(X).all())
+
+
+def _is_like_fitted(model: Any, X: Any) -> bool:
+    unnamed = not hasattr(model, "feature_names_in_")
+    return unnamed and _is_plain(X) and X.shape[1] == getattr(model, "n_features_in_", None)
+
+
+def check_labelled_rows(model: Any, X: Any, y: Any, *, numbers: bool = False) -> tuple[Any, Labels]:
+    """Check the labels and note the columns.
+
+    With ``numbers``, the rows are a float64 copy. Otherwise the estimator says what they may hold.
+    """
+    # Texts have no width to overwrite an earlier one with.
     vars(model).pop("n_features_in_", None)
-    validate_data(model, [""] if _is_ragged(X) else X, y, skip_check_array=True)
+    are_codes = type(y) is np.ndarray and y.dtype.kind in "iu" and _is_plain(X)
+    # Of many distinct labels, scikit-learn warns that they may be a regression's.
+    if are_codes and y.shape == (len(X),) and int(y.max()) - int(y.min()) < len(y) // 2:
+        vars(model).pop("feature_names_in_", None)
+        model.n_features_in_ = X.shape[1]
+        return X.copy() if numbers else X, y
+    if numbers:
+        X, y = validate_data(model, X, y, dtype=np.float64, order="C", copy=True)
+    else:  # Ragged rows are treated as texts are.
+        validate_data(model, [""] if _is_ragged(X) else X, y, skip_check_array=True)
     labels = column_or_1d(y, warn=True)
     assert_all_finite(labels, input_name="y")
     check_classification_targets(labels)
@@ -35,7 +58,20 @@ def check_labelled_rows(model: Any, X: Any, y: Any) -> tuple[Any, Labels]:
 
 def check_columns(model: Any, X: Any) -> None:
     """Raise unless new rows have the columns that the model was fitted on."""
-    validate_data(model, X, reset=False, skip_check_array=True)
+    if not _is_like_fitted(model, X):
+        validate_data(model, X, reset=False, skip_check_array=True)
+
+
+def check_numbers(model: Any, X: Any) -> Floats:
+    """New rows as float64, if they are finite and have the model's columns."""
+    if _is_like_fitted(model, X):
+        return np.ascontiguousarray(X)
+    return validate_data(model, X, reset=False, dtype=np.float64, order="C")
+
+
+def take_rows(X: Any, positions: Ints) -> Any:
+    """Some rows of an array, a DataFrame, a list or a sparse matrix."""
+    return X[positions] if type(X) is np.ndarray else _safe_indexing(X, positions)
 
 
 def _is_ragged(X: Any) -> bool:

@@ -1,7 +1,7 @@
 """A model's state: the format version of its pickle, and updates that fail cleanly."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, TypeVar, cast
 
 from sklearn.base import BaseEstimator
@@ -14,6 +14,12 @@ class Versioned(BaseEstimator):
     """Stamps a pickle with its format version, and refuses one from a later release."""
 
     _format_version = 1
+
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        # scikit-learn would read the signature again for each clone and each get_params.
+        return super()._get_param_names()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), _STAMP: self._format_version}

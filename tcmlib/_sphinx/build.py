@@ -1,15 +1,21 @@
 """Build the book as a site."""
 
+import os
 import shutil
 from pathlib import Path
 
-from jupyter_book.sphinx import build_sphinx
+from tcmlib._sphinx.kernels import start_server
+from tcmlib._sphinx.sources import notebook_cache
 
 
 def build_site(
     root: Path, work: Path, builder: str = "html", repository: str | None = None
 ) -> Path:
     """Build the book at ``root`` into a folder under ``work``, with warnings as errors."""
+    if not notebook_cache(work).exists():
+        start_server()  # Its imports take about as long as Sphinx's, and now run beside them.
+    from jupyter_book.sphinx import build_sphinx
+
     status = build_sphinx(
         root,
         work / builder,
@@ -21,6 +27,7 @@ def build_site(
             **({} if repository is None else {"tcmlib_repository": repository}),
         },
         builder=builder,
+        jobs=os.cpu_count(),
         warningiserror=True,
         keep_going=True,
     )

@@ -20,9 +20,9 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 from sphinx.util import logging
 
-from tcmlib._io.cache import source_digest
 from tcmlib._io.kernels import kernel_config
-from tcmlib._sphinx.kernels import KERNEL_ENVIRONMENT, ChapterKernelManager
+from tcmlib._sphinx.kernels import KERNEL_ENVIRONMENT, ChapterKernelManager, start_server
+from tcmlib._sphinx.sources import notebook_cache
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +31,7 @@ _STUDIES = {
     "OfflineStudy": """
 from tcmlib.experiments.offline import OfflineStudy
 study = OfflineStudy(runner=runner)
+study.vary(measures="svm").table1()  # Meanwhile the other study compiles what both need.
 study.table1(), study.perceptron_order(), study.empty_sets(), study.online()
 study.table2_variants()""",
     "ComparisonStudy": """
@@ -50,9 +51,8 @@ def key_cache_by_library(app: Sphinx, config: Config) -> None:
     """The cache looks at a notebook's code alone, so give each state of the library its own."""
     if config.nb_execution_cache_path:
         return
-    caches = Path(app.doctreedir).parent / ".jupyter_cache"
-    current = caches / source_digest("**/*")
-    for stale in set(caches.glob("*/")) - {current}:
+    current = notebook_cache(Path(app.doctreedir).parent)
+    for stale in set(current.parent.glob("*/")) - {current}:
         shutil.rmtree(stale)
     config.nb_execution_cache_path = str(current)
 
@@ -75,6 +75,8 @@ def fill_cache(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
         path: [name for name in names if any(name in cell.source for cell in notebook.cells)]
         for path, notebook in missing.items()
     }
+    if missing:
+        start_server()
     timeout, failures = app.config.nb_execution_timeout, []
     with ThreadPoolExecutor(cpu_count()) as pool:
         studies = {

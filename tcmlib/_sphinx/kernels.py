@@ -7,8 +7,10 @@ is safe, each kernel is a fork of one process that has imported them and run not
 import multiprocessing
 import os
 import sys
+from multiprocessing import forkserver
 from threading import Thread
 from typing import Any
+from unittest.mock import patch
 
 from jupyter_client import AsyncKernelManager
 from jupyter_client.provisioning import LocalProvisioner
@@ -16,10 +18,22 @@ from jupyter_client.provisioning import LocalProvisioner
 KERNEL_ENVIRONMENT = {
     # Each kernel has a core to itself, so numerical libraries should not start threads.
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+    "LOKY_MAX_CPU_COUNT": "1",  # Nor should n_jobs=-1 start processes.
+    # Keep freed memory for the next fold. Fresh pages cost more than most of the sums on them.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # Or the debugger prints advice.
     "TCMLIB_BUILDING_BOOK": "1",  # See building_book.
 }
+
+
+def start_server() -> None:
+    """Begin the imports, if they have not begun. This does not wait for them."""
+    if sys.platform == "linux":
+        multiprocessing.set_forkserver_preload(["tcmlib._sphinx._preload"])
+        with patch.dict(os.environ, KERNEL_ENVIRONMENT):
+            forkserver.ensure_running()
 
 
 def _run_kernel(connection_file: str, folder: str, environment: dict[str, str]) -> None:
@@ -48,7 +62,6 @@ class _ForkedKernel:
 
     def __init__(self, *arguments: Any) -> None:
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(["tcmlib._sphinx._preload"])
         self._process = context.Process(target=_run_kernel, args=arguments)
         self._process.start()
         self.pid, self.wait = self._process.pid, self._process.join

@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 from pathlib import Path
 
-from tcmlib._io.cache import PACKAGE
+from tcmlib._io.cache import PACKAGE, source_digest
 
 ROOT_PAGE = "book/index"
 _CARRIED = PACKAGE / "_book_sources"
@@ -59,3 +59,8 @@ def read_parameters(path: Path) -> list[Parameter]:
                 parameters.append(Parameter(name, default, description))
         previous_end = end
     return parameters
+
+
+def notebook_cache(work: Path) -> Path:
+    """Where a build in this folder keeps the notebooks that this very library has run."""
+    return work / ".jupyter_cache" / source_digest("**/*")

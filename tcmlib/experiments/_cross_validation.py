@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.utils import _safe_indexing, column_or_1d, indexable
+from sklearn.utils import column_or_1d, indexable
 
 from tcmlib import metrics
 from tcmlib._core.estimators import last_step, seeded_clone
 from tcmlib._core.folds import draw_folds, out_of_fold, repeat_seed
 from tcmlib._core.randomness import draw_seed
+from tcmlib._core.rows import take_rows
 from tcmlib._core.types import Floats, Ints, Labels
 
 LEVELS = np.arange(51) / 100
@@ -89,8 +90,8 @@ def _test_fold(
     machine, _ = last_step(estimator)
     if "random_state" in machine.get_params():
         machine.set_params(random_state=seed)
-    estimator.fit(_safe_indexing(X, train), y[train])
-    machine, X_test = last_step(estimator, _safe_indexing(X, test))
+    estimator.fit(take_rows(X, train), y[train])
+    machine, X_test = last_step(estimator, take_rows(X, test))
     p = np.zeros((len(test), len(classes)))
     p[:, np.searchsorted(classes, machine.classes_)] = machine.predict_p(X_test)
     return p

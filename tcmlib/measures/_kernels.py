@@ -15,18 +15,20 @@ _TILE = 256  # Columns at a time, so that they stay in the cache while every row
 
 @compiled
 def _fill_kernel(
-    matrix: Floats, A: Floats, columns: Floats, rbf: bool, gamma: float, degree: int
+    matrix: Floats, A: Floats, columns: Floats, rbf: bool, gamma: float, degree: int, square: bool
 ) -> None:
     """Every entry is summed in the same order, so it depends on its two rows alone.
 
     A BLAS product would not promise that, and one last bit can change a perceptron's run.
     """
     width, n = columns.shape
-    for start in range(0, n, _TILE):
-        for row in range(len(A)):
-            tile = matrix[row, start : start + _TILE]
+    for first in range(0, n, _TILE):
+        stop = first + _TILE
+        for row in range(min(stop, n) if square else len(A)):
+            start = max(first, row) if square else first  # The other half is the same.
+            tile = matrix[row, start:stop]
             for feature in range(width):
-                value, others = A[row, feature], columns[feature, start : start + _TILE]
+                value, others = A[row, feature], columns[feature, start:stop]
                 if rbf:
                     for column in range(len(tile)):
                         tile[column] += (value - others[column]) ** 2
@@ -34,17 +36,17 @@ def _fill_kernel(
                     for column in range(len(tile)):
                         tile[column] += value * others[column]
             for column in range(len(tile)):
-                if rbf:
-                    tile[column] = np.exp(-gamma * tile[column])
-                else:
-                    tile[column] = (tile[column] / width + 1) ** degree
+                entry = tile[column]
+                tile[column] = np.exp(-gamma * entry) if rbf else (entry / width + 1) ** degree
+                if square:
+                    matrix[start + column, row] = tile[column]
 
 
 def kernel_matrix(A: Floats, B: Floats, kernel: str, gamma: float, degree: int = 1) -> Floats:
     """``exp(-gamma·‖a − b‖²)`` or ``(⟨a, b⟩/d + 1)^degree``, for every row of A and of B."""
     rows, columns = (np.array(M, dtype=np.float64, order="C") for M in (A, np.transpose(B)))
     rbf, matrix = kernel == "rbf", np.zeros((len(A), len(B)))
-    _fill_kernel(matrix, rows, columns, rbf, float(gamma), int(degree))
+    _fill_kernel(matrix, rows, columns, rbf, float(gamma), int(degree), A is B)
     # The solvers multiply two entries, and that must not overflow.
     if not rbf and not -1e150 < matrix.min() <= matrix.max() < 1e150:
         raise ValueError(

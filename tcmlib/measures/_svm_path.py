@@ -16,7 +16,7 @@ free and whose "gradient" is the sum of the weights.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
+from numba import njit
 
 from tcmlib._core.compiled import compiled
 from tcmlib._core.types import Bools, Floats, Ints
@@ -28,7 +28,7 @@ NEW, INTERCEPT = -2, -1
 
 _FLAGS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 # Callable from compiled code only, which spares each a slow-to-compile Python wrapper.
-_helper = register_jitable(**_FLAGS)
+_helper = njit(**_FLAGS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Basis(NamedTuple):
@@ -63,8 +63,7 @@ class Scratch(NamedTuple):
     pivot_values: Floats
 
 
-@_helper
-def _scratch(size: int) -> Scratch:
+def new_scratch(size: int) -> Scratch:
     return Scratch(
         np.empty((size, size)),
         np.zeros(size, np.bool_),
@@ -213,7 +212,7 @@ def _first_limit(
     return limited, step
 
 
-@_helper
+@compiled(**_FLAGS)
 def _settle(basis: Basis, start: State, scratch: Scratch, new_column: Floats) -> tuple[State, bool]:
     """Follow paths from the start, and again to remove their rounding error, until optimal."""
     weights, gradient, free = start.weights.copy(), start.gradient.copy(), start.free.copy()
@@ -285,18 +284,18 @@ def _take_weights(
             _add_column(gradient, change, row, basis.gram, new_column, ridge)
 
 
-@compiled(**_FLAGS)
 def polish(basis: Basis, start: State) -> tuple[State, bool]:
     """Move towards the optimum with no new row; say whether it was reached."""
     size = len(start.weights)
-    return _settle(basis, start, _scratch(size), np.zeros(size - 1))
+    return _settle(basis, start, new_scratch(size), np.zeros(size - 1))
 
 
 @compiled(**_FLAGS)
-def add_each(basis: Basis, optimum: State, new_columns: Floats, new_ridges: Floats) -> Floats:
+def add_each(
+    basis: Basis, optimum: State, new_columns: Floats, new_ridges: Floats, scratch: Scratch
+) -> Floats:
     """The multipliers with each new row added as −1 and as +1; NaN if an update failed."""
     n = len(optimum.weights) - 2
-    scratch = _scratch(n + 2)
     weights, free = optimum.weights, optimum.free
     gradient, ridge = optimum.gradient.copy(), optimum.ridge.copy()
     lower, upper = optimum.lower.copy(), optimum.upper.copy()

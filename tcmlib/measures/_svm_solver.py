@@ -13,7 +13,7 @@ from scipy.linalg import cho_solve, cholesky
 from tcmlib._core.compiled import compiled
 from tcmlib._core.types import Bools, Floats
 from tcmlib.measures._kernels import submatrix
-from tcmlib.measures._svm_path import MAX_PIVOTS, Basis, State, add_each, polish
+from tcmlib.measures._svm_path import MAX_PIVOTS, Basis, State, add_each, new_scratch, polish
 
 
 class Solution(NamedTuple):
@@ -31,7 +31,8 @@ class Solution(NamedTuple):
 
         They are NaN where an update failed its check.
         """
-        return add_each(self.basis, self.state, new_columns, _ridge(new_columns[:, -1]))
+        ridges, scratch = _ridge(new_columns[:, -1]), new_scratch(len(self.state.weights))
+        return add_each(self.basis, self.state, new_columns, ridges, scratch)
 
 
 def _ridge(diagonal: Floats) -> Floats:
@@ -42,7 +43,9 @@ def _ridge(diagonal: Floats) -> Floats:
 @compiled
 def _gradient(gram: Floats, ridge: Floats, signs: Floats, weights: Floats) -> Floats:
     n = len(signs)
-    gradient = ridge * weights - signs
+    gradient = np.empty(n)
+    for row in range(n):
+        gradient[row] = ridge[row] * weights[row] - signs[row]
     for row in range(n):
         weight = weights[row]
         if weight != 0:
@@ -52,12 +55,17 @@ def _gradient(gram: Floats, ridge: Floats, signs: Floats, weights: Floats) -> Fl
 
 
 @compiled(error_model="numpy")
-def _approach(gram: Floats, ridge: Floats, signs: Floats, C: float, weights: Floats) -> None:
+def _approach(
+    gram: Floats,
+    ridge: Floats,
+    diagonal: Floats,
+    lower: Floats,
+    upper: Floats,
+    weights: Floats,
+    gradient: Floats,
+) -> None:
     """Move weight between the pair of rows that gains most, for a bounded number of steps."""
-    n = len(signs)
-    lower, upper = np.minimum(0, C * signs), np.maximum(0, C * signs)
-    diagonal = np.array([gram[row, row] + ridge[row] for row in range(n)])
-    gradient = _gradient(gram, ridge, signs, weights)
+    n = len(weights)
     for _ in range(5 * n):
         up, least = -1, np.inf
         for row in range(n):
@@ -119,7 +127,9 @@ def solve_svm(gram: Floats, signs: Floats, C: float, start: Floats | None = None
     n, C = len(signs), float(C)
     ridge = _ridge(gram.diagonal()[:n])
     weights = np.zeros(n) if start is None else _balanced(start, signs)
-    _approach(gram, ridge, signs, C, weights)
+    bounds = np.minimum(0, C * signs), np.maximum(0, C * signs)
+    gradient = _gradient(gram, ridge, signs, weights)
+    _approach(gram, ridge, gram.diagonal()[:n] + ridge, *bounds, weights, gradient)
     free = (weights != 0) & (np.abs(weights) < C)
     free[np.abs(weights).argmax()] |= not free.any()  # The intercept needs a row to rest on.
     for _ in range(20 + 20 * n // MAX_PIVOTS):

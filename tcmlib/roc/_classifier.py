@@ -9,14 +9,21 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import Tags, _safe_indexing, check_consistent_length, column_or_1d
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags, check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 
 from tcmlib._core.answers import labels_or_abstain, with_classes
 from tcmlib._core.estimators import refuse_pairwise_scores, seeded_clone, with_input_of
 from tcmlib._core.levels import Preset, Presets, is_list
 from tcmlib._core.randomness import draw_seed
-from tcmlib._core.rows import check_columns, check_labelled_rows, require_two_classes, row_uniforms
+from tcmlib._core.rows import (
+    check_columns,
+    check_labelled_rows,
+    check_numbers,
+    require_two_classes,
+    row_uniforms,
+    take_rows,
+)
 from tcmlib._core.storage import Versioned, all_or_nothing
 from tcmlib._core.types import Bools, Floats, Ints, Labels
 from tcmlib.roc._hull import roc_hull
@@ -148,9 +155,8 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
         scorer = KNNScorer() if self.estimator is None else seeded_clone(self.estimator, self._seed)
         if not any(hasattr(scorer, method) for method in SCORING_METHODS):
             raise TypeError(f"estimator needs decision_function or predict_proba; got {scorer!r}.")
-        rows, labels = check_labelled_rows(self, X, y)
-        if isinstance(scorer, KNNScorer):  # Any other scorer may well take text or missing values.
-            rows = validate_data(self, X)
+        # Any other scorer may well take text or missing values.
+        rows, labels = check_labelled_rows(self, X, y, numbers=isinstance(scorer, KNNScorer))
         if groups is not None:
             check_consistent_length(labels, groups := column_or_1d(groups))
             if pd.isna(groups).any():
@@ -173,13 +179,13 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
         """Fit ``scorer`` in place, and return the hull's rows with their scores."""
 
         def score(model: Any, test: Ints) -> Floats:
-            rows = _safe_indexing(X, test)
+            rows = take_rows(X, test)
             if not isinstance(model, KNNScorer):
                 refuse_pairwise_scores(model, rows)
             return score_rows(model, rows, self.classes_)
 
         def trained(model: Any, train: Ints) -> Any:
-            model.fit(_safe_indexing(X, train), y[train])
+            model.fit(take_rows(X, train), y[train])
             return model
 
         everyone = held_out = np.arange(len(y))
@@ -237,7 +243,7 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
         """
         check_is_fitted(self)
         if isinstance(self.estimator_, KNNScorer):
-            return score_rows(self.estimator_, validate_data(self, X, reset=False), self.classes_)
+            return score_rows(self.estimator_, check_numbers(self, X), self.classes_)
         scores = score_rows(self.estimator_, X, self.classes_)
         check_columns(self, X)
         return scores

@@ -1,7 +1,7 @@
 """The ROC curve and its convex hull, kept as exact counts of rows."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -44,9 +44,9 @@ class Ranking:
         order = np.argsort(-scores)
         ranked = scores[order]
         # Compared, not subtracted: the difference of two infinite scores is NaN.
-        last_of_tie = np.flatnonzero(np.r_[ranked[1:] != ranked[:-1], True][: len(ranked)])
-        right = np.r_[0, np.cumsum(is_own[order])[last_of_tie]]
-        wrong = np.r_[0, last_of_tie + 1] - right
+        last_of_tie = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True)[: len(ranked)])
+        right = np.append(0, np.cumsum(is_own[order])[last_of_tie])
+        wrong = np.append(0, last_of_tie + 1) - right
         return cls(ranked[last_of_tie], right, wrong, _upper_hull(wrong, right), n_own, n_others)
 
     def mirror(self) -> "Ranking":
@@ -135,9 +135,11 @@ class ROCHull:
 
 def check_scores(scores: ArrayLike, n_classes: int) -> Floats:
     """One score a row for two classes, and one a row and class for more."""
-    checked = check_array(
-        scores, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="scores"
-    )
+    checked: Any = scores
+    if type(checked) is not np.ndarray or checked.dtype != np.float64 or checked.size < 2:
+        checked = check_array(
+            scores, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="scores"
+        )
     if np.isnan(checked).any():
         raise ValueError("The scores contain NaN, which cannot be ranked. Infinity is allowed.")
     if checked.shape[1:] != (() if n_classes == 2 else (n_classes,)):

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_scalar
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from tcmlib._core.randomness import hash_rows
 from tcmlib._core.ratios import label_scores, mean_distance
-from tcmlib._core.rows import count_copies
+from tcmlib._core.rows import check_labelled_rows, check_numbers, count_copies, require_two_classes
 from tcmlib._core.storage import Versioned, all_or_nothing
 from tcmlib._core.types import Floats, Labels
 from tcmlib._neighbours import NeighbourIndex
@@ -60,18 +59,16 @@ class KNNScorer(ClassifierMixin, Versioned):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Store the labelled rows."""
         check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
+        rows, labels = check_labelled_rows(self, X, y, numbers=True)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise ValueError("The k-NN likelihood ratio needs two classes or more; got one class.")
+        require_two_classes(self.classes_)
         self._index = NeighbourIndex(rows, codes, len(self.classes_))
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The log of the likelihood ratio, or of each likelihood if there are over two classes."""
         check_is_fitted(self)
-        return self._log_likelihoods(validate_data(self, X, dtype=np.float64, reset=False))
+        return self._log_likelihoods(check_numbers(self, X))
 
     def leave_one_out(self) -> Floats:
         """:meth:`decision_function` of each training row, as if the others alone had been seen."""

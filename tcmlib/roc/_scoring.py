@@ -33,7 +33,7 @@ def log_odds(output: Floats, known: Labels, classes: Labels) -> Floats:
         output = np.column_stack([np.zeros(len(output)), output])
     # A fold may lack a rare class, for which it then has no evidence.
     evidence = np.full((len(output), len(classes)), -np.inf)
-    evidence[:, pd.Index(classes).get_indexer(known)] = output
+    evidence[:, np.searchsorted(classes, known)] = output
     if len(classes) == 2:
         return evidence[:, 1] - evidence[:, 0]
     rest = np.column_stack(

@@ -15,7 +15,7 @@ LOST_IN_ROUNDING = 40
 
 
 @compiled
-def lead_of_rivals(support: Floats, codes: Ints, pooled: bool) -> Floats:
+def lead_of_rivals(support: Floats, codes: Ints, pooled: bool | np.bool_) -> Floats:
     """How far each row's own class is behind, from log-support of shape (n_classes, m, n).
 
     It is set against the best other class, or against all of them together if ``pooled``.

@@ -110,15 +110,18 @@ def _rank_near(
             above += counted[row] & over
             places[n_near] = row
             n_near += counted[row] & ~(over | under)
-        near = places[:n_near]
-        log_joint = np.empty((n_classes, 1, n_near))
+        # Loops, as numba takes seconds to compile one assignment of an array.
+        log_joint, codes = np.empty((n_classes, 1, n_near)), np.empty(n_near, np.intp)
         for code in range(n_classes):
-            log_joint[code, 0] = offsets[code] - _misfit(
-                training.rows, near, means[code], weights[code]
-            )
-        again = lead_of_rivals(log_joint, training.codes[near], True)
-        ranks[query, 0] = above + (again > hi).sum()
-        ranks[query, 1] = above + (again >= lo).sum() + 1
+            misfit = _misfit(training.rows, places[:n_near], means[code], weights[code])
+            for near in range(n_near):
+                log_joint[code, 0, near] = offsets[code] - misfit[near]
+                codes[near] = training.codes[places[near]]
+        at_least = above + 1
+        for score in lead_of_rivals(log_joint, codes, np.True_)[0]:
+            above += score > hi
+            at_least += score >= lo
+        ranks[query, 0], ranks[query, 1] = above, at_least
     return ranks
 
 
