@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length, column_or_1d
 
-from tcmlib._core.answers import classes_of
+from tcmlib._core.answers import classes_of, set_sizes
 from tcmlib._core.estimators import last_step
 from tcmlib._core.levels import check_fractions, prediction_sets
 from tcmlib._core.types import Bools, Ints, Labels
@@ -99,7 +99,7 @@ def _holds_truth(y_true: ArrayLike, sets: ArrayLike, classes: ArrayLike | None) 
 
 
 def _sizes(sets: ArrayLike) -> Any:
-    return _check_sets(sets).sum(axis=1)
+    return set_sizes(_check_sets(sets))
 
 
 def _share(hits: Bools, among: Bools) -> Any:

@@ -1,12 +1,13 @@
 """How classifiers answer: arrays with a column a class, and labels or abstentions."""
 
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tcmlib._core.types import Bools, Labels
+from tcmlib._core.types import Bools, Ints, Labels
 
 
 class _ByClass(np.ndarray):
@@ -32,9 +33,14 @@ def classes_of(columns: Any) -> Labels | None:
     return owner.classes if isinstance(owner, _ByClass) else None
 
 
+def set_sizes(sets: Bools, axis: int = 1) -> Ints:
+    """``sets.sum(axis)``, which NumPy is slow at along so short an axis."""
+    return reduce(partial(np.add, dtype=np.intp), np.moveaxis(sets, axis, 0), np.intp(0))  # type: ignore[return-value]
+
+
 def alone_or_all(claimed: Bools) -> Bools:
     """Sets from each class's claims: the one label claimed, or every label for an abstention."""
-    return claimed | (claimed.sum(axis=1, keepdims=True) != 1)
+    return claimed | (set_sizes(claimed) != 1)[:, None]
 
 
 def labels_or_abstain(sets: Bools, classes: Labels, abstain_label: Any) -> Labels:

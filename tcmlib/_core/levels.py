@@ -72,6 +72,12 @@ def check_positive(value: Any, name: str) -> None:
         raise ValueError(f"{name} must be a finite number above 0; got {value}.")
 
 
+def p_cutoffs(significance: ArrayLike) -> Floats:
+    """What a p-value must exceed at each level."""
+    levels = check_fractions(significance, "significance")
+    return np.where(levels > 0, levels + LEVEL_ROUNDING, 0)
+
+
 def prediction_sets(p_values: ArrayLike, significance: ArrayLike, forced: bool = False) -> Bools:
     """The labels with p > ε. A list of levels adds a last axis; ``forced`` adds the best label.
 
@@ -86,8 +92,7 @@ def prediction_sets(p_values: ArrayLike, significance: ArrayLike, forced: bool =
     if p.ndim != 2:
         raise ValueError(f"p_values must have shape (n_rows, n_classes); got {p.shape}.")
     check_fractions(p.ravel(), "A p-value")
-    levels = check_fractions(significance, "significance")
-    sets = np.greater.outer(p, np.where(levels > 0, levels + LEVEL_ROUNDING, 0))
+    sets = np.greater.outer(p, p_cutoffs(significance))
     if forced:
         sets[np.arange(len(p)), p.argmax(axis=1)] = True
     return with_classes(sets, classes_of(p_values))

@@ -1,6 +1,5 @@
 """Build the book as a site."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -27,7 +26,6 @@ def build_site(
             **({} if repository is None else {"tcmlib_repository": repository}),
         },
         builder=builder,
-        jobs=os.cpu_count(),
         warningiserror=True,
         keep_going=True,
     )

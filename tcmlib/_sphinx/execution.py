@@ -1,11 +1,12 @@
-"""Run the notebooks side by side into MyST-NB's cache, before Sphinx reads them one by one."""
+"""Run the notebooks side by side into MyST-NB's cache, while Sphinx reads those that are ready."""
 
 import os
 import shutil
 import time
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 
 import nbformat
 from joblib import cpu_count
@@ -37,7 +38,7 @@ study.table2_variants()""",
     "ComparisonStudy": """
 from tcmlib.experiments.comparison import ComparisonStudy
 study = ComparisonStudy(runner=runner)
-study.results(None), study.accuracy(), study.table("protocols"), study.table("naive_bayes")""",
+study.results(None), study.accuracy(), study.table("naive_bayes")""",
 }
 
 
@@ -58,55 +59,57 @@ def key_cache_by_library(app: Sphinx, config: Config) -> None:
 
 
 def fill_cache(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
-    """Execute those notebooks about to be read that the cache lacks, one on each core."""
+    """Start those notebooks about to be read that the cache lacks, one on each core."""
     if app.config.nb_execution_mode != "cache":
         return
-    cache = get_cache(app.config.nb_execution_cache_path)
-    paths = [Path(env.doc2path(name)) for name in docnames]
-    excluded = app.config.nb_execution_excludepatterns
+    cache, writing = get_cache(app.config.nb_execution_cache_path), Lock()
+    paths = {name: Path(env.doc2path(name)) for name in docnames}
+    excluded, timeout = app.config.nb_execution_excludepatterns, app.config.nb_execution_timeout
     notebooks = {
-        path: nbformat.read(path, as_version=4)
-        for path in paths
+        name: nbformat.read(path, as_version=4)
+        for name, path in paths.items()
         if path.suffix == ".ipynb" and not any(map(path.match, excluded))
     }
-    missing = {path: each for path, each in notebooks.items() if not _is_cached(cache, each)}
-    names = _STUDIES if app.config.tcmlib_warm_studies else {}
+    missing = {name: each for name, each in notebooks.items() if not _is_cached(cache, each)}
+    known = _STUDIES if app.config.tcmlib_warm_studies else {}
     needs = {
-        path: [name for name in names if any(name in cell.source for cell in notebook.cells)]
-        for path, notebook in missing.items()
+        name: [study for study in known if any(study in cell.source for cell in notebook.cells)]
+        for name, notebook in missing.items()
     }
+
+    def run(name: str) -> str | None:
+        """The failure, if there is one."""
+        for study in needs[name]:
+            studies[study].result()
+        try:
+            seconds = _execute(missing[name], timeout)
+        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+            return f"{paths[name].name} failed.\n{error}"
+        logger.info(f"Executed {paths[name].name} in {seconds:.1f} s")
+        bundle = CacheBundleIn(missing[name], str(paths[name]), data={"execution_seconds": seconds})
+        with writing:
+            cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
+        return None
+
+    def wait(app: Sphinx, name: str, source: list[str]) -> None:
+        if name in running and running[name].result():
+            raise NotebookError("\n".join(filter(None, map(Future.result, running.values()))))
+
     if missing:
         start_server()
-    timeout, failures = app.config.nb_execution_timeout, []
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        studies = {
-            name: pool.submit(_run_study, name, timeout)
-            for name in names
-            if any(name in needed for needed in needs.values())
-        }
-        # First the chapters that need not wait, and the long ones before the short.
-        order = sorted(missing, key=lambda path: (bool(needs[path]), -len(missing[path].cells)))
-        running = {
-            pool.submit(_execute, missing[path], timeout, *map(studies.get, needs[path])): path
-            for path in order
-        }
-        try:
-            for finished in as_completed(running):
-                path = running[finished]
-                try:
-                    seconds = finished.result()
-                except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-                    failures.append(f"{path.name} failed.\n{error}")
-                    continue
-                logger.info(f"Executed {path.name} in {seconds:.1f} s")
-                bundle = CacheBundleIn(
-                    missing[path], str(path), data={"execution_seconds": seconds}
-                )
-                cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
-        finally:
-            pool.shutdown(cancel_futures=True)
-    if failures:
-        raise NotebookError("\n".join(failures))
+    pool = ThreadPoolExecutor(cpu_count())
+    wanted = [study for study in known if any(study in needed for needed in needs.values())]
+    studies = {study: pool.submit(_run_study, study, timeout) for study in wanted}
+    # Those that need a study come when it is likely to be ready, and short ones fill the end.
+    longest = sorted(missing, key=lambda name: -len(missing[name].cells))
+    free = [name for name in longest if not needs[name]]
+    order = list(dict.fromkeys([*free[: len(free) // 2], *filter(needs.get, longest), *free]))
+    running = {name: pool.submit(run, name) for name in order}
+    # Prose is read meanwhile. The front page's figure waits for the code that the first compiles.
+    turns = [*order[:1], app.config.root_doc, *order[1:]]
+    docnames.sort(key=lambda name: turns.index(name) if name in turns else -1)
+    app.connect("source-read", wait)
+    app.connect("build-finished", lambda *_: pool.shutdown(cancel_futures=True))
 
 
 def _run_study(name: str, timeout: int) -> None:
@@ -124,9 +127,7 @@ def _is_cached(cache: JupyterCacheAbstract, notebook: nbformat.NotebookNode) -> 
     return True
 
 
-def _execute(notebook: nbformat.NotebookNode, timeout: int, *after: Future | None) -> float:
-    for study in filter(None, after):
-        study.result()
+def _execute(notebook: nbformat.NotebookNode, timeout: int) -> float:
     start = time.perf_counter()
     with TemporaryDirectory() as folder, kernel_config() as config:
         client = NotebookClient(
@@ -136,6 +137,7 @@ def _execute(notebook: nbformat.NotebookNode, timeout: int, *after: Future | Non
             kernel_manager_class=ChapterKernelManager,
             # Timings would go into the cells' metadata, which is part of the cache's key.
             record_timing=False,
+            shutdown_kernel="immediate",
             # The page holds each figure's data already; the widget state would hold it again.
             store_widget_state=False,
         )

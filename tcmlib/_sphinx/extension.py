@@ -54,4 +54,4 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("build-finished", _copy_mathjax)
     app.connect("build-finished", downloads.write_downloads)
     reference.register(app)
-    return {"version": __version__, "parallel_read_safe": True}
+    return {"version": __version__, "parallel_read_safe": False}

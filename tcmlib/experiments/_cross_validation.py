@@ -12,6 +12,7 @@ from sklearn.utils import column_or_1d, indexable
 from tcmlib import metrics
 from tcmlib._core.estimators import last_step, seeded_clone
 from tcmlib._core.folds import draw_folds, out_of_fold, repeat_seed
+from tcmlib._core.levels import p_cutoffs
 from tcmlib._core.randomness import draw_seed
 from tcmlib._core.rows import take_rows
 from tcmlib._core.types import Floats, Ints, Labels
@@ -70,12 +71,10 @@ class CrossValidatedP:
     def errors(self, significance: Any = None, *, forced: bool = False) -> Floats:
         """The error rates of :meth:`summary` alone, in a fraction of its time."""
         y, p = self.pooled()
-        is_true = y[:, None] == self.classes
         levels = LEVELS if significance is None else np.atleast_1d(significance)
-        wrong = ~metrics.prediction_sets((p * is_true).max(axis=1, keepdims=True), levels)[:, 0]
-        if forced:
-            wrong[self.classes[p.argmax(axis=1)] == y] = False
-        return wrong.mean(axis=0)
+        true_p = (p * (y[:, None] == self.classes)).max(axis=1)
+        at_risk = true_p[self.classes[p.argmax(axis=1)] != y] if forced else true_p
+        return np.searchsorted(np.sort(at_risk), p_cutoffs(levels), "right") / len(y)
 
     def deviation(self, significance: Any = None) -> float:
         """The mean distance between the error rate and ε, as a fraction."""

@@ -29,6 +29,7 @@ STYLE: dict[str, Any] = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.titlesize": "medium",
+    "axes.titley": 1.0,  # Finding the height for each title takes a sixth of a figure's time.
     "grid.color": "#E8E8E8",
     "figure.constrained_layout.use": True,
     "figure.dpi": 110,

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_notebook
 from pypdf import PdfReader
 
-from tcmlib._sphinx import execution
+from tcmlib._sphinx import execution, sources
 from tcmlib._sphinx.build import build_site
 from tcmlib._sphinx.pdf import build_pdf
 from tcmlib._sphinx.sources import book_root
@@ -122,7 +122,7 @@ def test_code_runs_again_when_the_library_changes_but_not_the_prose(root, tmp_pa
     for title, library, runs in [("# One", "a", 1), ("# Two", "a", 1), (None, "b", 2)]:
         if title:
             write_chapter(root, record, title=title)
-        monkeypatch.setattr(execution, "source_digest", lambda *_, digest=library: digest)
+        monkeypatch.setattr(sources, "source_digest", lambda *_, digest=library: digest)
         build_site(root, tmp_path / "work")
         assert log.read_text().count("ran") == runs
 

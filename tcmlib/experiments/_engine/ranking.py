@@ -118,7 +118,7 @@ class Ranking:
         from tcmlib.plots import PALETTE, STYLE, as_typed
 
         ranks, k = self.mean_ranks, len(self.mean_ranks)
-        with plt.style.context([STYLE, {"axes.grid": False}]):
+        with plt.style.context([STYLE, {"axes.grid": False, "axes.titley": None}]):
             figure, ax = plt.subplots(figsize=(6.4, 1.5 + 0.16 * (k + len(self.groups))))
             for row, group in enumerate(self.groups, 1):
                 ax.plot(ranks[[group[0], group[-1]]], [row, row], color=PALETTE["blue"], lw=4)

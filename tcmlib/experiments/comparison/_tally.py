@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from tcmlib._core.answers import set_sizes
 from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.experiments._engine.cases import Dataset
 from tcmlib.experiments._engine.units import Arrays
@@ -36,13 +37,13 @@ def stack(blocks: Iterable[dict[str, Any]], columns: str) -> pd.DataFrame:
 
 
 def _count(rows: Bools) -> Floats:
-    return np.count_nonzero(rows, axis=1).mean(axis=0)
+    return np.einsum("rnp->p", rows, dtype=np.intp) / len(rows)
 
 
 @np.errstate(invalid="ignore")
 def rates(data: Dataset, sets: Bools, outputs: Sequence[Arrays]) -> dict[str, Any]:
     """A TCM is judged on every row of a class, and another method on the rows given that class."""
-    right, single = sets[:, np.arange(len(data.y)), data.codes], sets.sum(axis=2) == 1
+    right, single = sets[:, np.arange(len(data.y)), data.codes], set_sizes(sets, 2) == 1
     judged, positive = single, sets[:, :, data.positive]
     if "p" in outputs[0]:
         judged, positive = np.ones_like(right), (data.codes == data.positive)[:, None]

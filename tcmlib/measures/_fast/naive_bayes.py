@@ -97,7 +97,7 @@ def _rank_near(
     """Rank each new row, given the Gaussians of its extended bag and its band of ties."""
     n_classes, n_rows = training.misfit.shape
     ranks = np.empty((len(low), 2), np.intp)
-    places, scores = np.empty(n_rows, np.intp), training.scores
+    places, is_near, scores = np.empty(n_rows, np.intp), np.empty(n_rows, np.bool_), training.scores
     for query in range(len(low)):
         means, weights, offsets = after.means[query], after.weights[query], after.offsets[query]
         sway = np.zeros(n_rows)
@@ -108,8 +108,11 @@ def _rank_near(
         for row in range(n_rows):
             over, under = scores[row] - sway[row] > hi, scores[row] + sway[row] < lo
             above += counted[row] & over
-            places[n_near] = row
-            n_near += counted[row] & ~(over | under)
+            is_near[row] = counted[row] & ~(over | under)
+        for row in range(n_rows):  # Apart, so that the loop above is vectorised.
+            if is_near[row]:
+                places[n_near] = row
+                n_near += 1
         # Loops, as numba takes seconds to compile one assignment of an array.
         log_joint, codes = np.empty((n_classes, 1, n_near)), np.empty(n_near, np.intp)
         for code in range(n_classes):
