@@ -3,17 +3,18 @@
 import warnings
 from collections.abc import Iterator
 from copy import copy
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
-from sklearn.utils import Tags, check_scalar
+from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from tcmlib._core.answers import alone_or_all, labels_or_abstain, with_classes
-from tcmlib._core.estimators import with_input_of
+from tcmlib._core.estimators import WrapperMixin
 from tcmlib._core.held_out import for_estimator, scores_by_class, train_and_hold_out
 from tcmlib._core.levels import Preset, Presets, check_fraction, is_list, presets_by_class
 from tcmlib._core.randomness import draw_seed
@@ -35,7 +36,8 @@ from tcmlib.roc import UnreachablePresetWarning
 __all__ = ["ConformalSelectionClassifier", "select_by_score"]
 
 
-class ConformalSelectionClassifier(ClassifierMixin, Versioned):
+@dataclass(eq=False, repr=False)
+class ConformalSelectionClassifier(WrapperMixin, ClassifierMixin, Versioned):
     """A classifier that labels as much of a batch as it can at a preset precision.
 
     For each class, **the expected share of wrong rows among those of a batch that are given its
@@ -87,22 +89,13 @@ class ConformalSelectionClassifier(ClassifierMixin, Versioned):
     True
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        preset: Preset = 0.9,
-        per_class: bool = True,
-        calibration_size: float = 0.5,
-        random_state: Any = 0,
-        *,
-        max_rows: int = 5000,
-    ) -> None:
-        self.estimator = estimator
-        self.preset = preset
-        self.per_class = per_class
-        self.calibration_size = calibration_size
-        self.random_state = random_state
-        self.max_rows = max_rows
+    estimator: Any = None
+    preset: Preset = 0.9
+    per_class: bool = True
+    calibration_size: float = 0.5
+    random_state: Any = 0
+    _: KW_ONLY
+    max_rows: int = 5000
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -250,6 +243,3 @@ class ConformalSelectionClassifier(ClassifierMixin, Versioned):
         favourites, _ = self._favourite(self._new_rows(X))
         check_columns(self, X)
         return self.classes_[favourites]
-
-    def __sklearn_tags__(self) -> Tags:
-        return with_input_of(self.estimator, super().__sklearn_tags__())

@@ -1,6 +1,7 @@
 """The split conformal classifier."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,10 +10,9 @@ from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import Tags
 
 from tcmlib._conformal import ConformalClassifier
-from tcmlib._core.estimators import with_input_of
+from tcmlib._core.estimators import WrapperMixin
 from tcmlib._core.held_out import for_estimator, scores_by_class, train_and_hold_out
 from tcmlib._core.levels import check_fraction
 from tcmlib._core.randomness import Hashes, draw_seed
@@ -24,7 +24,8 @@ from tcmlib._core.types import Floats, Ints
 __all__ = ["SplitConformalClassifier"]
 
 
-class SplitConformalClassifier(ConformalClassifier):
+@dataclass(eq=False, repr=False)
+class SplitConformalClassifier(WrapperMixin, ConformalClassifier):
     """The inductive counterpart of :class:`~tcmlib.TCMClassifier`, for any classifier.
 
     The classifier is trained once. Its scores on held-out calibration rows are the yardstick
@@ -70,23 +71,13 @@ class SplitConformalClassifier(ConformalClassifier):
     _row_kind = "calibration rows"
     _format_version = 2
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        significance: float = 0.05,
-        calibration_size: float = 0.25,
-        randomized: bool = True,
-        forced: bool = False,
-        class_conditional: bool = False,
-        random_state: Any = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.significance = significance
-        self.calibration_size = calibration_size
-        self.randomized = randomized
-        self.forced = forced
-        self.class_conditional = class_conditional
-        self.random_state = random_state
+    estimator: Any = None
+    significance: float = 0.05
+    calibration_size: float = 0.25
+    randomized: bool = True
+    forced: bool = False
+    class_conditional: bool = False
+    random_state: Any = 0
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -125,9 +116,6 @@ class SplitConformalClassifier(ConformalClassifier):
 
     def _better_scoring(self) -> str:
         return "Try an estimator with finer scores, such as LogisticRegression."
-
-    def __sklearn_tags__(self) -> Tags:
-        return with_input_of(self.estimator, super().__sklearn_tags__())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)

@@ -21,6 +21,7 @@ True
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -42,6 +43,7 @@ from tcmlib.measures.knn import KNNMeasure
 __all__ = ["TCMClassifier"]
 
 
+@dataclass(eq=False, repr=False)
 class TCMClassifier(ConformalClassifier):
     """A transductive confidence machine, also known as a full conformal classifier.
 
@@ -96,23 +98,13 @@ class TCMClassifier(ConformalClassifier):
     array([[ True, False]])
     """
 
-    def __init__(
-        self,
-        measure: Measure | Callable[[Floats, Labels], ArrayLike] | None = None,
-        significance: float = 0.05,
-        randomized: bool = True,
-        forced: bool = False,
-        class_conditional: bool = False,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.measure = measure
-        self.significance = significance
-        self.randomized = randomized
-        self.forced = forced
-        self.class_conditional = class_conditional
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    measure: Measure | Callable[[Floats, Labels], ArrayLike] | None = None
+    significance: float = 0.05
+    randomized: bool = True
+    forced: bool = False
+    class_conditional: bool = False
+    random_state: Any = 0
+    n_jobs: int | None = None
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import settings
 # No deadline: the first example pays for compilation.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # As the command line does.
 os.environ["MPLBACKEND"] = "Agg"
 
 

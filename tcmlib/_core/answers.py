@@ -1,6 +1,5 @@
 """How classifiers answer: arrays with a column a class, and labels or abstentions."""
 
-from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,7 @@ def classes_of(columns: Any) -> Labels | None:
 
 def set_sizes(sets: Bools, axis: int = 1) -> Ints:
     """``sets.sum(axis)``, which NumPy is slow at along so short an axis."""
-    return reduce(partial(np.add, dtype=np.intp), np.moveaxis(sets, axis, 0), np.intp(0))  # type: ignore[return-value]
+    return np.asarray(sum(np.moveaxis(sets, axis, 0), np.intp(0)))
 
 
 def alone_or_all(claimed: Bools) -> Bools:

@@ -27,4 +27,4 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         elif isinstance(value, Number):
             digest.update(f"{name}={value!r}".encode())
     function.__qualname__ += f"_{digest.hexdigest()[:12]}"
-    return njit(cache=True, nogil=True, no_cfunc_wrapper=True, **options)(function)
+    return njit(cache=True, nogil=True, **options)(function)

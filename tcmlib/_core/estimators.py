@@ -62,13 +62,16 @@ def last_step(estimator: Any, X: Any = None) -> tuple[Any, Any]:
     return estimator, X
 
 
-def with_input_of(estimator: Any, tags: Tags) -> Tags:
-    """A wrapper's tags, saying that it takes whatever rows its estimator takes."""
-    with suppress(AttributeError):  # None, or a hand-written model, has no tags.
-        if estimator is not None:
-            accepted = get_tags(estimator).input_tags
-            tags.input_tags.sparse, tags.input_tags.allow_nan = accepted.sparse, accepted.allow_nan
-    return tags
+class WrapperMixin:
+    """Tells scikit-learn that a wrapper takes whatever rows its ``estimator`` takes."""
+
+    def __sklearn_tags__(self: Any) -> Tags:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        with suppress(AttributeError):  # None, or a hand-written model, has no tags.
+            if self.estimator is not None:
+                inner, own = get_tags(self.estimator).input_tags, tags.input_tags
+                own.sparse, own.allow_nan = inner.sparse, inner.allow_nan
+        return tags
 
 
 def refuse_pairwise_scores(classifier: Any, X: Any) -> None:

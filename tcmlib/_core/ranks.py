@@ -21,10 +21,10 @@ def tie_band(
     return scores - slack, scores + slack
 
 
-def merge_ties(scores: Floats) -> Floats:
+def merge_ties(scores: Floats, **band: float) -> Floats:
     """Give each run of scores that are equal but for rounding the value of its lowest."""
     distinct, positions = np.unique(scores, return_inverse=True)
-    starts_run = np.append(True, distinct[1:] > tie_band(distinct[:-1])[1])
+    starts_run = np.append(True, distinct[1:] > tie_band(distinct[:-1], **band)[1])
     return distinct[starts_run][np.cumsum(starts_run) - 1][positions]
 
 

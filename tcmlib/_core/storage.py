@@ -6,8 +6,18 @@ from typing import Any, TypeVar, cast
 
 from sklearn.base import BaseEstimator
 
-_STAMP = "_tcmlib_format"
+STAMP = "_tcmlib_format"
 _Method = TypeVar("_Method", bound=Callable[..., Any])
+
+
+def check_format(kind: str, version: int, newest: int) -> int:
+    """Refuse a pickle from a later release."""
+    if version > newest:
+        raise ValueError(
+            f"This {kind} was saved in format {version}, and this tcmlib reads formats up to "
+            f"{newest}. Upgrade tcmlib to open it."
+        )
+    return version
 
 
 class Versioned(BaseEstimator):
@@ -22,16 +32,11 @@ class Versioned(BaseEstimator):
         return super()._get_param_names()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), _STAMP: self._format_version}
+        return {**super().__getstate__(), STAMP: self._format_version}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
-        version = state.pop(_STAMP)
-        if version > self._format_version:
-            raise ValueError(
-                f"This {type(self).__name__} was saved in format {version}, and this tcmlib reads "
-                f"formats up to {self._format_version}. Upgrade tcmlib to open it."
-            )
+        check_format(type(self).__name__, state.pop(STAMP), self._format_version)
         super().__setstate__(state)
 
 

@@ -10,7 +10,9 @@ from playwright.sync_api import Browser, Error, sync_playwright
 @contextmanager
 def chromium() -> Iterator[Browser]:
     """The Chromium or Chrome on ``PATH``, or else the one that Playwright installed."""
-    found = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
+    # The first has no window to draw, and takes half of the time.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    found = map(shutil.which, names)
     with sync_playwright() as playwright:
         try:
             browser = playwright.chromium.launch(executable_path=next(filter(None, found), None))

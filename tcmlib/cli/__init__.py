@@ -1,5 +1,6 @@
 """The ``tcmlib`` command. Each subcommand is the ``command`` of the module with its name."""
 
+import atexit
 import gc
 import io
 import sys
@@ -45,6 +46,7 @@ def main(arguments: list[str] | None = None) -> None:
     # Imports and tables make millions of objects and few cycles, so look for those less often.
     thresholds = gc.get_threshold()
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # Nor at the end, when the system takes all memory back.
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _report("Warning", message)
         try:

@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -24,18 +25,13 @@ import click
 @click.option("--again", is_flag=True, help="Run work that has been graded already, too.")
 @click.option(
     "--jobs",
+    "n_jobs",
     type=click.IntRange(min=1),
     metavar="N",
     help="How many notebooks run at once. By default, one for each core.",
 )
 def command(
-    course: Path,
-    submissions: Path | None,
-    students: Path | None,
-    dry_run: bool,
-    timeout: float | None,
-    again: bool,
-    jobs: int | None,
+    course: Path, submissions: Path | None, students: Path | None, dry_run: bool, **options: Any
 ) -> None:
     """Grade SUBMISSIONS into marks and feedback pages in COURSE.
 
@@ -52,15 +48,7 @@ def command(
     if dry_run:
         _show_matching(course, submissions, students)
         return
-    marks = grade_course(
-        course,
-        submissions,
-        students=students or (),
-        timeout=timeout,
-        again=again,
-        n_jobs=jobs,
-        progress=True,
-    )
+    marks = grade_course(course, submissions, students=students or (), progress=True, **options)
     for assignment, rows in marks.groupby("assignment", sort=False):
         counts = (f"{count} {status}" for status, count in rows["status"].value_counts().items())
         click.echo(f"{assignment}: {', '.join(counts)}")

@@ -60,9 +60,8 @@ class CrossValidatedP:
         """The same shares in each test fold, indexed by significance, repeat and fold."""
         levels, (y, p) = np.atleast_1d(significance), self.pooled()
         sets = metrics.prediction_sets(p, levels, forced)
-        sizes = sets.sum(axis=1)
-        right = (sets & (y[:, None] == self.classes)[..., None]).any(axis=1)
-        kinds = {"error": ~right, "certain": sizes == 1, "uncertain": sizes > 1, "empty": sizes < 1}
+        kinds = metrics._outcomes(y, sets, self.classes)
+        sizes = kinds.pop("mean_size")
         repeat, fold = np.arange(len(y))[:, None] // len(self.y), self.folds.reshape(-1, 1)
         every = {"significance": levels, "repeat": repeat, "fold": fold} | kinds
         columns = {name: np.broadcast_to(a, sizes.shape).ravel() for name, a in every.items()}

@@ -28,7 +28,8 @@ NEW, INTERCEPT = -2, -1
 
 _FLAGS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 # Callable from compiled code only, which spares each a slow-to-compile Python wrapper.
-_helper = njit(**_FLAGS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_helper = njit(**_FLAGS, **_NO_WRAPPERS)
 
 
 class Basis(NamedTuple):

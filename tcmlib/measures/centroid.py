@@ -7,10 +7,7 @@ from tcmlib._core.distances import rough_centre
 from tcmlib._core.ranks import ROUNDING
 from tcmlib._core.ratios import ratios
 from tcmlib._core.types import Floats, Ints, Labels
-from tcmlib.measures._classes import (
-    class_means,
-    encode,
-)
+from tcmlib.measures._classes import class_means, encode
 from tcmlib.measures.base import Measure
 
 

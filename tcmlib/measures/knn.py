@@ -1,5 +1,6 @@
 """The k-nearest-neighbour measure. Its fast path is in ``_fast.knn``."""
 
+from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
@@ -11,6 +12,7 @@ from tcmlib._core.types import Floats, Labels
 from tcmlib.measures.base import Measure
 
 
+@dataclass(eq=False, repr=False)
 class KNNMeasure(Measure):
     """Distance to the nearest rows of the same label, over that to the nearest of other labels.
 
@@ -31,9 +33,8 @@ class KNNMeasure(Measure):
     array([0.2 , 0.25, 0.5 , 0.33])
     """
 
-    def __init__(self, n_neighbors: int = 3, metric: str = "euclidean") -> None:
-        self.n_neighbors = n_neighbors
-        self.metric = metric
+    n_neighbors: int = 3
+    metric: str = "euclidean"
 
     def nonconformity(self, X: Floats, y: Labels) -> Floats:
         """Score every row of a bag by the definition."""

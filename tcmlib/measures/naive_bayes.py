@@ -5,10 +5,7 @@ import numpy as np
 from tcmlib._core.distances import rough_centre
 from tcmlib._core.ranks import ROUNDING, tie_band
 from tcmlib._core.types import Floats, Labels
-from tcmlib.measures._classes import (
-    class_means,
-    encode,
-)
+from tcmlib.measures._classes import class_means, encode
 from tcmlib.measures.base import Measure
 
 VARIANCE_FLOOR = 1e-9  # The size of scikit-learn's var_smoothing.

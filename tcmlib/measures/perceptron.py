@@ -1,5 +1,6 @@
 """The kernel perceptron measure. Its fast path is in ``_fast.perceptron``."""
 
+from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
 
@@ -8,9 +9,7 @@ from sklearn.utils import check_scalar
 
 from tcmlib._core.types import Floats, Labels
 from tcmlib.measures._canonical import in_canonical_order
-from tcmlib.measures._classes import (
-    one_against_rest,
-)
+from tcmlib.measures._classes import one_against_rest
 from tcmlib.measures._kernels import KernelMeasure
 
 
@@ -28,6 +27,7 @@ def count_mistakes(kernel: Floats, signs: Floats, max_epochs: int) -> Floats:
     return mistakes
 
 
+@dataclass(eq=False, repr=False)
 class PerceptronMeasure(KernelMeasure):
     """The number of times that a kernel perceptron gets the row wrong in training.
 
@@ -52,21 +52,12 @@ class PerceptronMeasure(KernelMeasure):
         More training rows are refused. The kernel matrix takes 8·n² bytes.
     """
 
-    def __init__(
-        self,
-        kernel: str = "rbf",
-        gamma: float = 0.03,
-        degree: int = 3,
-        max_epochs: int = 10,
-        order: str = "canonical",
-        max_rows: int = 5000,
-    ) -> None:
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.max_epochs = max_epochs
-        self.order = order
-        self.max_rows = max_rows
+    kernel: str = "rbf"
+    gamma: float = 0.03
+    degree: int = 3
+    max_epochs: int = 10
+    order: str = "canonical"
+    max_rows: int = 5000
 
     def nonconformity(self, X: Floats, y: Labels) -> Floats:
         """Score every row of a bag by the definition."""

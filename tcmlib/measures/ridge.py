@@ -1,5 +1,7 @@
 """The kernel ridge measure. Its fast path is in ``_fast.ridge``."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from tcmlib._core.levels import check_positive
@@ -13,6 +15,7 @@ from tcmlib.measures.base import Measure
 _LEAST_ALPHA = 1e-6
 
 
+@dataclass(eq=False, repr=False)
 class RidgeMeasure(Measure):
     """How far a kernel ridge regression on all the other rows is from the row's side.
 
@@ -37,12 +40,9 @@ class RidgeMeasure(Measure):
     array([-0.23, -0.23,  0.05,  0.19,  0.16])
     """
 
-    def __init__(
-        self, gamma: float | None = None, alpha: float = 1.0, max_rows: int = 5000
-    ) -> None:
-        self.gamma = gamma
-        self.alpha = alpha
-        self.max_rows = max_rows
+    gamma: float | None = None
+    alpha: float = 1.0
+    max_rows: int = 5000
 
     def nonconformity(self, X: Floats, y: Labels) -> Floats:
         """Score every row of a bag by the definition."""

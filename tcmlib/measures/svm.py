@@ -1,13 +1,13 @@
 """The support vector machine measure. Its fast path is in ``_fast.svm``."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from tcmlib._core.levels import check_positive
 from tcmlib._core.ranks import tie_band
 from tcmlib._core.types import Floats, Labels
-from tcmlib.measures._classes import (
-    one_against_rest,
-)
+from tcmlib.measures._classes import one_against_rest
 from tcmlib.measures._kernels import KernelMeasure
 from tcmlib.measures._svm_solver import solve_svm
 
@@ -15,6 +15,7 @@ from tcmlib.measures._svm_solver import solve_svm
 _SOLVER_ACCURACY = 2.0**-23
 
 
+@dataclass(eq=False, repr=False)
 class SVMMeasure(KernelMeasure):
     """The row's Lagrange multiplier in a soft-margin support vector machine.
 
@@ -42,19 +43,11 @@ class SVMMeasure(KernelMeasure):
         up to twice as much again.
     """
 
-    def __init__(
-        self,
-        kernel: str = "rbf",
-        gamma: float = 0.03,
-        degree: int = 3,
-        C: float = 10.0,
-        max_rows: int = 5000,
-    ) -> None:
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.C = C
-        self.max_rows = max_rows
+    kernel: str = "rbf"
+    gamma: float = 0.03
+    degree: int = 3
+    C: float = 10.0
+    max_rows: int = 5000
 
     def nonconformity(self, X: Floats, y: Labels) -> Floats:
         """Score every row of a bag by the definition."""

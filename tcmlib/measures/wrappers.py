@@ -1,6 +1,7 @@
 """Measures made of scikit-learn estimators, refitted on each extended bag."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from tcmlib.measures._canonical import in_canonical_order
 from tcmlib.measures.base import Measure, as_measure
 
 
+@dataclass(eq=False, repr=False)
 class EstimatorMeasure(Measure):
     """Any scikit-learn classifier as a measure.
 
@@ -39,8 +41,7 @@ class EstimatorMeasure(Measure):
         It receives NumPy arrays.
     """
 
-    def __init__(self, estimator: Any) -> None:
-        self.estimator = estimator
+    estimator: Any
 
     def nonconformity(self, X: Floats, y: Labels) -> Floats:
         """Score every row of a bag by the definition."""
@@ -56,6 +57,7 @@ class EstimatorMeasure(Measure):
             raise ValueError(f"estimator must be a classifier; got {self.estimator!r}.")
 
 
+@dataclass(eq=False, repr=False)
 class TransformedMeasure(Measure):
     """A measure applied after a transformer that is refitted on each extended bag.
 
@@ -77,11 +79,8 @@ class TransformedMeasure(Measure):
         Scores the transformed bag, by its definition.
     """
 
-    def __init__(
-        self, transformer: Any, measure: Measure | Callable[[Floats, Labels], ArrayLike]
-    ) -> None:
-        self.transformer = transformer
-        self.measure = measure
+    transformer: Any
+    measure: Measure | Callable[[Floats, Labels], ArrayLike]
 
     def nonconformity(self, X: Floats, y: Labels) -> Floats:
         """Score every row of a bag by the definition."""

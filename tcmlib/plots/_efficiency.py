@@ -1,7 +1,6 @@
 """The share of rows classified, against the preset."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -77,11 +76,9 @@ class EfficiencyDisplay:
         The default presets are 0.80, 0.81, … 0.99.
         """
         hull = roc_hull(y_true, scores, classes)
-
-        def classified(preset: float) -> float:
-            return find_thresholds(hull, preset, warn=False, **target).shares.sum()
-
-        return cls._trace(classified, presets, name).plot(ax)
+        grid = _grid(presets)
+        rules = (find_thresholds(hull, preset, warn=False, **target) for preset in grid)
+        return cls(grid, [rule.shares.sum() for rule in rules], name).plot(ax)
 
     @classmethod
     def from_estimator(
@@ -98,28 +95,19 @@ class EfficiencyDisplay:
         For a conformal classifier the preset is 1 − ε. The estimator is left as it was.
         """
         estimator, X = fitted_last_step(estimator, X)
+        grid = _grid(presets)
         if isinstance(estimator, ROCIsometricsClassifier):
             scores = estimator.predict_scores(X)
-
-            def classified(preset: float) -> Any:
-                rule = estimator._rule_at(preset, warn=False)
-                return rule.prediction_chances(scores).sum(axis=1).mean()
-
+            rules = (estimator._rule_at(preset, warn=False) for preset in grid)
+            classified = [rule.prediction_chances(scores).sum(axis=1).mean() for rule in rules]
         elif isinstance(estimator, ConformalSelectionClassifier):
-            grid = _PRESETS if presets is None else np.atleast_1d(np.asarray(presets, dtype=float))
             with warnings.catch_warnings(action="ignore", category=UnreachablePresetWarning):
-                return cls(grid, efficiency(estimator.select(X, grid.tolist())), name).plot(ax)
+                classified = efficiency(estimator.select(X, grid))
         else:
             p = estimator.predict_p(X)
+            classified = efficiency(prediction_sets(p, np.subtract(1, grid), estimator.forced))
+        return cls(grid, classified, name).plot(ax)
 
-            def classified(preset: float) -> Any:
-                return efficiency(prediction_sets(p, 1 - preset, estimator.forced))
 
-        return cls._trace(classified, presets, name).plot(ax)
-
-    @classmethod
-    def _trace(
-        cls, classified: Callable[[float], float], presets: ArrayLike | None, name: str | None
-    ) -> Self:
-        grid = _PRESETS if presets is None else np.atleast_1d(np.asarray(presets, dtype=float))
-        return cls(grid, [classified(preset) for preset in grid.tolist()], name)
+def _grid(presets: ArrayLike | None) -> list[float]:
+    return np.array(_PRESETS if presets is None else presets, float, ndmin=1).tolist()

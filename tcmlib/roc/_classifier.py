@@ -1,6 +1,7 @@
 """The scikit-learn estimator: score rows that the scorer has not seen, then find thresholds."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +10,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import Tags, check_consistent_length, column_or_1d
+from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
 from tcmlib._core.answers import labels_or_abstain, with_classes
-from tcmlib._core.estimators import refuse_pairwise_scores, seeded_clone, with_input_of
+from tcmlib._core.estimators import WrapperMixin, refuse_pairwise_scores, seeded_clone
 from tcmlib._core.levels import Preset, Presets, is_list
 from tcmlib._core.randomness import draw_seed
 from tcmlib._core.rows import (
@@ -43,7 +44,8 @@ from tcmlib.roc._thresholds import check_target, find_thresholds
 _TARGET = ("preset", "metric", "cost_ratio", "class_ratio", "beta", "m", "delta")
 
 
-class ROCIsometricsClassifier(ClassifierMixin, Versioned):
+@dataclass(eq=False, repr=False)
+class ROCIsometricsClassifier(WrapperMixin, ClassifierMixin, Versioned):
     """A classifier that abstains on as few rows as it takes for each class to meet a preset.
 
     Without ``delta`` this is the paper's method: the presets hold on the rows that built the hull,
@@ -62,10 +64,8 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
         A ``FrozenEstimator`` is used as it is, and must not have seen the rows given to ``fit``.
     preset : float or dict, default=0.95
         The value that the metric must reach, for all classes or by label.
-    metric : {"precision", "f_measure", "m_estimate"}, default="precision"
-        See :class:`~tcmlib.roc.Isometric` for the formulas, and for how abstentions count.
-    cost_ratio : float, default=1.0
-        The cost of a false positive over that of a false negative; ``classes_[1]`` is positive.
+    metric, cost_ratio, class_ratio, beta, m
+        As in :func:`~tcmlib.roc.find_thresholds`. ``classes_[1]`` is the positive class.
     cv : int, splitter or iterable of splits, optional
         The folds: five by default, shuffled and stratified. With ``delta`` there is one split, and
         the scorer is never refitted: an integer k holds out one row in k (by default in two).
@@ -75,12 +75,6 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
     random_state : int, RandomState or None, default=0
         Seeds the folds, an unseeded estimator, and the choice between two thresholds. A row's
         answer does not depend on the batch in which it comes, so identical rows share it.
-    class_ratio : float, optional
-        Negative rows for each positive one in use, if that differs from the training data.
-    beta : float, default=1.0
-        The F-measure's weight of recall.
-    m : float, default=2.0
-        The m-estimate's number of imaginary rows.
 
     Attributes
     ----------
@@ -113,30 +107,17 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
     2
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        preset: Preset = 0.95,
-        metric: str = "precision",
-        cost_ratio: float = 1.0,
-        cv: Any = None,
-        delta: float | None = None,
-        random_state: Any = 0,
-        *,
-        class_ratio: float | None = None,
-        beta: float = 1.0,
-        m: float = 2.0,
-    ) -> None:
-        self.estimator = estimator
-        self.preset = preset
-        self.metric = metric
-        self.cost_ratio = cost_ratio
-        self.cv = cv
-        self.delta = delta
-        self.random_state = random_state
-        self.class_ratio = class_ratio
-        self.beta = beta
-        self.m = m
+    estimator: Any = None
+    preset: Preset = 0.95
+    metric: str = "precision"
+    cost_ratio: float = 1.0
+    cv: Any = None
+    delta: float | None = None
+    random_state: Any = 0
+    _: KW_ONLY
+    class_ratio: float | None = None
+    beta: float = 1.0
+    m: float = 2.0
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
@@ -291,9 +272,6 @@ class ROCIsometricsClassifier(ClassifierMixin, Versioned):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "rule_")
-
-    def __sklearn_tags__(self) -> Tags:
-        return with_input_of(self.estimator, super().__sklearn_tags__())
 
 
 def _warn_of_shared_tau(chances: Floats, tau: Floats) -> None:

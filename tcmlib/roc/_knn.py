@@ -1,5 +1,6 @@
 """The scorer of ROC-kNN."""
 
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Any, Self
 
@@ -20,6 +21,7 @@ from tcmlib._neighbours import NeighbourIndex
 _DECIMALS = 9
 
 
+@dataclass(eq=False, repr=False)
 class KNNScorer(ClassifierMixin, Versioned):
     """The paper's k-NN likelihoods: for each label, one over the k-NN nonconformity score.
 
@@ -47,9 +49,9 @@ class KNNScorer(ClassifierMixin, Versioned):
 
     _format_version = 2
 
-    def __init__(self, n_neighbors: int = 5, *, count_copies: bool = True) -> None:
-        self.n_neighbors = n_neighbors
-        self.count_copies = count_copies
+    n_neighbors: int = 5
+    _: KW_ONLY
+    count_copies: bool = True
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Format 1 never counted copies, and the thresholds stored with it rest on that.

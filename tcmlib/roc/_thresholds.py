@@ -2,6 +2,7 @@
 
 import warnings
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -27,30 +28,17 @@ class UnreachablePresetWarning(UserWarning):
 
 
 def check_target(
-    classes: Labels,
-    preset: Preset,
-    *,
-    metric: str,
-    cost_ratio: float,
-    class_ratio: float | None,
-    beta: float,
-    m: float,
-    delta: float | None,
+    classes: Labels, preset: Preset, metric: str, delta: float | None, **weights: Any
 ) -> list[float]:
-    """Refuse settings that make no sense, and return each class's preset."""
-    presets = presets_by_class(preset, classes)
-    if metric not in METRICS:
-        raise ValueError(f"metric must be one of {list(METRICS)}; got {metric!r}.")
-    ratio = 1 if class_ratio is None else class_ratio
-    for name, value in {
-        "cost_ratio": cost_ratio,
-        "class_ratio": ratio,
-        "beta": beta,
-        "m": m,
-    }.items():
+    """Refuse settings of :func:`find_thresholds` that make no sense. Return each class's preset."""
+    presets, class_ratio = presets_by_class(preset, classes), weights["class_ratio"]
+    Isometric(1, metric=metric)  # It refuses an unknown metric.
+    for name, value in (
+        weights | {"class_ratio": 1 if class_ratio is None else class_ratio}
+    ).items():
         if not (isinstance(value, Real) and 0 < float(value) < np.inf):
             raise ValueError(f"{name} must be a positive, finite number; got {value!r}.")
-    if len(classes) > 2 and (cost_ratio != 1 or class_ratio is not None):
+    if len(classes) > 2 and (weights["cost_ratio"] != 1 or class_ratio is not None):
         raise ValueError(
             f"cost_ratio and class_ratio compare two classes, and there are {len(classes)}. "
             "Give a costly class a higher preset instead."
@@ -129,16 +117,8 @@ def find_thresholds(
     """
     if not isinstance(hull, ROCHull):
         raise TypeError("find_thresholds takes a hull: pass it roc_hull(y_true, scores).")
-    presets = check_target(
-        hull.classes,
-        preset,
-        metric=metric,
-        cost_ratio=cost_ratio,
-        class_ratio=class_ratio,
-        beta=beta,
-        m=m,
-        delta=delta,
-    )
+    weights = {"cost_ratio": cost_ratio, "class_ratio": class_ratio, "beta": beta, "m": m}
+    presets = check_target(hull.classes, preset, metric, delta, **weights)
     rankings, binary = hull._rankings, len(presets) == 2
     lines = []
     for k, value in enumerate(presets):

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from traitlets import Float, Unicode, validate
+from traitlets import Float, Unicode
 
 from tcmlib._core.levels import check_fractions
 from tcmlib._core.types import Floats
 from tcmlib.plots import PALETTE, add_legend, as_typed
-from tcmlib.widgets._explorer import Explorer, keep_on_stops
+from tcmlib.widgets._explorer import Explorer
 from tcmlib.widgets._inputs import packed, tidy
 
 _BINS = 36
@@ -53,7 +53,6 @@ class AbstentionExplorer(Explorer):
 
     preset = Float().tag(sync=True)
     dataset = Unicode().tag(sync=True)
-    _on_stops = validate("preset", "dataset")(keep_on_stops)
 
     def __init__(
         self,

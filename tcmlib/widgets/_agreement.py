@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from traitlets import Int, Unicode, validate
+from traitlets import Int, Unicode
 
 from tcmlib.plots import PALETTE, add_legend, as_typed
-from tcmlib.widgets._explorer import Explorer, keep_on_stops
+from tcmlib.widgets._explorer import Explorer
 from tcmlib.widgets._inputs import packed, tidy
 
 _ALL = "All tables"
@@ -41,7 +41,6 @@ class AgreementExplorer(Explorer):
 
     table = Unicode().tag(sync=True)
     rank = Int().tag(sync=True)
-    _on_stops = validate("table", "rank")(keep_on_stops)
 
     def __init__(self, frame: pd.DataFrame) -> None:
         frame = tidy(frame, ["table", "cell", *_VALUES], ["table", "cell"])

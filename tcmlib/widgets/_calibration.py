@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from traitlets import Float, Unicode, validate
+from traitlets import Float, Unicode
 
-from tcmlib._core.levels import check_fractions
 from tcmlib.plots import PALETTE, TCMCalibrationDisplay, as_typed
-from tcmlib.widgets._explorer import Explorer, keep_on_stops
+from tcmlib.widgets._explorer import Explorer
 from tcmlib.widgets._inputs import packed, tidy
 
 _RATES = ["error", "uncertain", "empty"]
@@ -46,7 +45,6 @@ class CalibrationExplorer(Explorer):
     significance = Float().tag(sync=True)
     dataset = Unicode().tag(sync=True)
     measure = Unicode().tag(sync=True)
-    _on_stops = validate("significance", "dataset", "measure")(keep_on_stops)
 
     def __init__(
         self,
@@ -56,9 +54,8 @@ class CalibrationExplorer(Explorer):
         dataset: str | None = None,
         measure: str | None = None,
     ) -> None:
-        curves = tidy(curves, ["significance", *_RATES], ["dataset", "measure", "significance"])
-        for column in ["significance", *_RATES]:
-            check_fractions(curves[column].dropna().astype(float), column)
+        keys = ["dataset", "measure", "significance"]
+        curves = tidy(curves, [], keys, fractions=["significance", *_RATES])
         for column, chosen in [("dataset", dataset), ("measure", measure)]:
             curves[column] = curves[column].astype(str) if column in curves else chosen or ""
         curves["significance"] = curves["significance"].round(9)

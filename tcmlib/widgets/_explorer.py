@@ -14,7 +14,7 @@ from anywidget import AnyWidget
 from IPython.display import display
 from matplotlib import style
 from matplotlib.figure import Figure
-from traitlets import Bunch, Dict
+from traitlets import Bunch, Dict, validate
 
 from tcmlib._core.levels import check_fraction
 from tcmlib.plots import PALETTE, STYLE
@@ -64,6 +64,12 @@ class Explorer(AnyWidget):
         }
         kind = type(self).__name__.removesuffix("Explorer").lower()
         super().__init__(data={**data, "stops": stops, "name": kind, "twin": uuid4().hex}, **starts)
+        validate(*controls)(Explorer._keep_on_stops).instance_init(self)
+
+    def _keep_on_stops(self, proposal: Bunch) -> Any:
+        """The figure has numbers for its controls' stops alone."""
+        name = proposal["trait"].name
+        return _snap(name, proposal["value"], self.data["stops"][name])
 
     def to_html(self, *, still: bool = True) -> str:
         """The figure in its present state, as HTML that needs no kernel and no network.
@@ -116,12 +122,6 @@ class Explorer(AnyWidget):
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict, dict]:
         live, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
         return {**live, "text/html": self.to_html(), "text/plain": type(self).__name__}, metadata
-
-
-def keep_on_stops(explorer: Explorer, proposal: Bunch) -> Any:
-    """A validator for the traits of controls: the figure has numbers for its stops alone."""
-    name = proposal["trait"].name
-    return _snap(name, proposal["value"], explorer.data["stops"][name])
 
 
 def _snap(name: str, value: Any, stops: list[Any]) -> Any:

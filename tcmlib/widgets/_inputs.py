@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from tcmlib._core.levels import check_fractions
 from tcmlib._core.types import Floats, Labels
 
 
@@ -21,17 +22,25 @@ def stops_with(start: Any, stops: ArrayLike) -> Floats:
     return np.unique(np.round(np.append(stops, start), 9))
 
 
-def tidy(frame: pd.DataFrame, columns: Iterable[str], keys: Sequence[str] = ()) -> pd.DataFrame:
+def tidy(
+    frame: pd.DataFrame,
+    columns: Iterable[str],
+    keys: Sequence[str] = (),
+    *,
+    fractions: Sequence[str] = (),
+) -> pd.DataFrame:
     """A copy that has the columns, wherever its index held them, and one row for each key."""
     named = [name for name in frame.index.names if name is not None and name not in frame]
     frame = (frame.reset_index(named) if named else frame).reset_index(drop=True)
-    if missing := [name for name in columns if name not in frame]:
+    if missing := [name for name in (*fractions, *columns) if name not in frame]:
         found = ", ".join(map(str, frame.columns))
         raise ValueError(f"The table lacks the columns {', '.join(missing)}. It has: {found}.")
     if frame.empty:
         raise ValueError("The table has no rows.")
     if keys and frame.duplicated(keys := [key for key in keys if key in frame]).any():
         raise ValueError(f"The table must have one row for each {', '.join(keys)}.")
+    for column in fractions:
+        check_fractions(frame[column].dropna().astype(float), column)
     return frame
 
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
-from traitlets import Float, validate
+from traitlets import Float
 
 from tcmlib._core.levels import check_fractions
 from tcmlib._core.types import Floats, Ints
 from tcmlib.plots import IsometricsDisplay
 from tcmlib.roc import ThresholdRule, find_thresholds, roc_hull
-from tcmlib.widgets._explorer import Explorer, keep_on_stops
+from tcmlib.widgets._explorer import Explorer
 from tcmlib.widgets._inputs import names_of, packed
 
 # Every combination is solved beforehand, so the stops are dense only where presets usually lie.
@@ -56,7 +56,6 @@ class IsometricsExplorer(Explorer):
     negative_preset = Float().tag(sync=True)
     positive_preset = Float().tag(sync=True)
     cost_ratio = Float().tag(sync=True)
-    _on_stops = validate("negative_preset", "positive_preset", "cost_ratio")(keep_on_stops)
 
     def __init__(
         self,

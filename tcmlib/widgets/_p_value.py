@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
-from traitlets import Float, validate
+from traitlets import Float
 
 from tcmlib._core.levels import check_fraction
 from tcmlib._core.types import Floats
 from tcmlib.measures import KNNMeasure
 from tcmlib.plots import PALETTE, as_typed
 from tcmlib.tcm import TCMClassifier
-from tcmlib.widgets._explorer import Explorer, keep_on_stops
+from tcmlib.widgets._explorer import Explorer
 from tcmlib.widgets._inputs import packed, stops_with
 from tcmlib.widgets._plane import (
     SIGNIFICANCE_STOPS,
@@ -71,7 +71,6 @@ class PValueExplorer(Explorer):
     x = Float().tag(sync=True)
     y = Float().tag(sync=True)
     significance = Float().tag(sync=True)
-    _on_stops = validate("x", "y", "significance")(keep_on_stops)
 
     def __init__(
         self,

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
-from traitlets import Float, validate
+from traitlets import Float
 
 from tcmlib._core.levels import check_fraction
 from tcmlib.metrics import calibration_table
 from tcmlib.plots import as_typed
-from tcmlib.widgets._explorer import Explorer, keep_on_stops
+from tcmlib.widgets._explorer import Explorer
 from tcmlib.widgets._inputs import packed, stops_with
 from tcmlib.widgets._plane import SIGNIFICANCE_STOPS, Plane, draw_plane, grid_points, stops_kept
 
@@ -56,7 +56,6 @@ class RegionExplorer(Explorer):
     """
 
     significance = Float().tag(sync=True)
-    _on_stops = validate("significance")(keep_on_stops)
 
     def __init__(
         self,

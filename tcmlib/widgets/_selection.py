@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length, check_random_state, check_scalar
-from traitlets import Float, Int, validate
+from traitlets import Float, Int
 
 from tcmlib._core.levels import check_fraction
 from tcmlib._core.types import Bools, Floats
 from tcmlib.plots import PALETTE, add_legend, as_typed
 from tcmlib.selection import select_by_score
-from tcmlib.widgets._explorer import Explorer, keep_on_stops
+from tcmlib.widgets._explorer import Explorer
 from tcmlib.widgets._inputs import names_of, packed, stops_with
 
 _PRESETS = [0.7, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.99]
@@ -52,7 +52,6 @@ class SelectionExplorer(Explorer):
     preset = Float().tag(sync=True)
     batch_size = Int().tag(sync=True)
     draw = Int().tag(sync=True)
-    _on_stops = validate("preset", "batch_size", "draw")(keep_on_stops)
 
     def __init__(
         self,

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from traitlets import Float, Unicode, validate
+from traitlets import Float, Unicode
 
 from tcmlib._core.levels import check_fractions
-from tcmlib.widgets._explorer import Explorer, keep_on_stops
+from tcmlib.widgets._explorer import Explorer
 from tcmlib.widgets._inputs import packed, tidy
 
 
@@ -52,7 +52,6 @@ class TableExplorer(Explorer):
 
     level = Float().tag(sync=True)
     quantity = Unicode().tag(sync=True)
-    _on_stops = validate("level", "quantity")(keep_on_stops)
 
     def __init__(
         self,

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from traitlets import Float, validate
+from traitlets import Float
 
-from tcmlib._core.levels import check_fractions
-from tcmlib.widgets._explorer import Explorer, keep_on_stops
+from tcmlib.widgets._explorer import Explorer
 from tcmlib.widgets._inputs import packed, tidy
 
 
@@ -30,12 +29,10 @@ class TradeOffExplorer(Explorer):
     """
 
     level = Float().tag(sync=True)
-    _on_stops = validate("level")(keep_on_stops)
 
     def __init__(self, curve: pd.DataFrame, level: float = 0.05, label: str = "Level") -> None:
-        curve = tidy(curve, ["level", "decided", "wrong"], ["level"]).sort_values("level")
-        for column in ("level", "decided", "wrong"):
-            check_fractions(curve[column].dropna().astype(float), column)
+        curve = tidy(curve, [], ["level"], fractions=["level", "decided", "wrong"])
+        curve = curve.sort_values("level")
         rates = {rate: packed(curve[rate]) for rate in ("decided", "wrong")}
         super().__init__(["trade_off.js"], {"label": label, **rates}, level=(level, curve["level"]))
 

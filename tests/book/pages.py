@@ -8,6 +8,9 @@ from urllib.parse import urlsplit
 import numpy as np
 from matplotlib.image import imread
 
+from tcmlib._sphinx.sources import book_root
+
+SITE = book_root() / "_build" / "html"
 DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 375, "height": 740}
 PAPER = {"width": 700, "height": 1000}

@@ -10,7 +10,6 @@ from bs4 import BeautifulSoup
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from tcmlib import TCMClassifier
-from tcmlib._sphinx.chromium import chromium
 from tcmlib._sphinx.sources import book_root, chapter_notebooks, read_parameters
 from tcmlib.cli import _group
 from tcmlib.datasets import load_dataset
@@ -19,6 +18,7 @@ from tcmlib.measures import KNNMeasure
 from tests.book.pages import (
     DESKTOP,
     PHONE,
+    SITE,
     layout_faults,
     open_page,
     pixels,
@@ -32,7 +32,6 @@ from tests.book.pages import (
 
 pytestmark = pytest.mark.slow
 
-SITE = book_root() / "_build" / "html"
 PAGES = list(parse_toc_yaml(book_root() / "_toc.yml"))
 MAX_PAGE_BYTES = 1_000_000
 IS_ON_TOP = """(element) => {
@@ -45,13 +44,6 @@ FOCUS = """() => {
     const ring = outlineStyle === "none" ? 0 : parseFloat(outlineWidth);
     return [element.innerText.trim() || element.className, ring];
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    assert (SITE / "index.html").exists(), "Build the book first: make book"
-    with chromium() as started:
-        yield started
 
 
 @cache

@@ -11,6 +11,7 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.utils import check_scalar
 
 from tcmlib._core.folds import draw_folds, repeat_seed
+from tcmlib._core.storage import STAMP, check_format
 from tcmlib._core.types import Floats, Ints, Labels
 from tcmlib.datasets import load_dataset
 from tcmlib.experiments._engine.cases import (
@@ -129,15 +130,10 @@ class Study:
         return {name: [done[name, n] for n in range(len(job))] for name, job in jobs.items()}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_tcmlib_format": _FORMAT_VERSION}
+        return {**vars(self), STAMP: _FORMAT_VERSION}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        version = state.pop("_tcmlib_format", 1)
-        if version > _FORMAT_VERSION:
-            raise ValueError(
-                f"This study was saved in format {version}. Upgrade tcmlib to open it."
-            )
-        if version == 1:
+        if check_format("study", state.pop(STAMP, 1), _FORMAT_VERSION) == 1:
             # Its settings give its results again. The offline study kept them one level down.
             settings = vars(state["_runs"]) if "_runs" in state else state
             own: Any = self

@@ -10,34 +10,13 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from tcmlib._core.compiled import compiled
 from tcmlib._core.types import Floats, Ints
 
 # A direction with less than this share of the largest one's scatter is rounding noise.
 _FLAT = 1e-12
-# Positions are of order 1, so a smaller gap between two is rounding noise too.
-_SAME_POSITION = 1e-10
-
-
-@compiled
-def merge_sorted_ties(ascending: Floats) -> Floats:
-    """:func:`merge_ties` of positions in order."""
-    merged = ascending.copy()
-    for place in range(1, len(merged)):
-        if ascending[place] - ascending[place - 1] < _SAME_POSITION:
-            merged[place] = merged[place - 1]
-    return merged
-
-
-def merge_ties(positions: Floats) -> Floats:
-    """Make positions that are equal on paper equal in the last bit, as many of monks3's are.
-
-    The k-NN score would otherwise divide one rounding error by another.
-    """
-    order = np.argsort(positions)
-    merged = np.empty_like(positions)
-    merged[order] = merge_sorted_ties(positions[order])
-    return merged
+# Positions are of order 1, so a smaller gap between two is rounding noise too. Many of
+# monks3's are equal on paper, and the k-NN score would divide one rounding error by another.
+SAME_POSITION = 1e-10
 
 
 class FisherProjection(TransformerMixin, BaseEstimator):

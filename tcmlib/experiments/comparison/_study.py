@@ -9,14 +9,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.naive_bayes import GaussianNB
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_scalar
 
-from tcmlib._core.levels import check_fractions, prediction_sets
+from tcmlib._core.levels import check_fractions
 from tcmlib._core.types import Bools, Floats
 from tcmlib.datasets import CHALLENGE_DATASETS, is_downloaded
 from tcmlib.datasets import COMPARISON_PAPER_DATASETS as DATASETS
-from tcmlib.experiments._engine import cases
 from tcmlib.experiments._engine.cases import Dataset, Parameters, with_parameters
 from tcmlib.experiments._engine.claims import Verdict
 from tcmlib.experiments._engine.names import BUILT_IN, blaming, chosen, gather, is_pair, load_named
@@ -35,14 +33,6 @@ from tcmlib.roc import KNNScorer
 MEASURES = ("knn", "nb")
 DELTA = 0.1
 _PAPERS_GRID = {"n_neighbors": list(range(1, 11))}
-
-
-def _own_dataset(pair: Any) -> Dataset:
-    data = cases.own_dataset(pair)
-    if data.counts.min() < cases.LEAST_CLASS_ROWS:
-        raise ValueError(f"the comparison needs {cases.LEAST_CLASS_ROWS} rows of every class.")
-    # LDA is blind to the columns' scales, but its rounding errors are not.
-    return Dataset(StandardScaler().fit_transform(data.X), data.y)
 
 
 @dataclass
@@ -113,7 +103,7 @@ class ComparisonStudy(Study):
         default = [n for n in DATASETS if not (self._own and n in CHALLENGE_DATASETS)]
         known = [*DATASETS, *BUILT_IN["dataset"]]
         self.datasets, self._own_datasets = gather(
-            "dataset", self.datasets or default, known, self._own_datasets, _own_dataset
+            "dataset", self.datasets or default, known, self._own_datasets, _units.own_dataset
         )
         chosen("protocol", [self.protocol], PROTOCOLS)
         self.presets = tuple(np.unique(check_fractions(self.presets, "A preset")).tolist())
@@ -260,16 +250,10 @@ class ComparisonStudy(Study):
             jobs = {pair: [job[repeat % len(job)]] for pair, job in jobs.items()}
         return self._run(jobs, f"comparison: {self.measure}, {self.protocol}")
 
-    def _sets(self, outputs: list[Arrays]) -> Bools:
-        levels = np.round(1 - np.array(self.presets), 12)
-        return np.array(
-            [prediction_sets(o["p"], levels) if "p" in o else o["sets"] for o in outputs]
-        )
-
     def sets(self, dataset: str, method: str) -> Bools:
         """One method's prediction sets, of shape (repeat, row, class, preset)."""
         outputs = self._outputs([dataset], self._methods([method]))
-        return self._sets(outputs[dataset, method])
+        return _tally.sets_of(outputs[dataset, method], self.presets)
 
     def _results(self, datasets: Iterable[str], methods: Any, repeat: Any = None) -> pd.DataFrame:
         """A dataset that is not available has rows too, with no values."""
@@ -280,7 +264,7 @@ class ComparisonStudy(Study):
             for method in methods
         }
         for pair, outputs in self._outputs(self.available, methods, repeat).items():
-            blocks[pair] |= _tally.rates(self._data(pair[0]), self._sets(outputs), outputs)
+            blocks[pair] |= _tally.rates(self._data(pair[0]), outputs, self.presets)
         return _tally.stack(blocks.values(), _tally.RATES)
 
     def results(self, methods: Any = ("tcm", "roc"), *, repeat: int | None = None) -> pd.DataFrame:
@@ -323,25 +307,20 @@ class ComparisonStudy(Study):
         that has none. ``precision`` is pooled over the folds. Selection is judged on its lists,
         and the others on their single labels.
         """
-        frames, methods = {}, self._methods(methods)
-        done = self._outputs(self.available, methods)
+        methods = self._methods(methods)
+        done, frames = self._outputs(self.available, methods), {}
         for name, method in product(self.available, methods):
-            data, sets = self._data(name), self._sets(done[name, method])
-            lists = sets & (sets.sum(axis=2, keepdims=True) == 1)
-            if method == "selection":
-                lists = np.array([output["lists"] for output in done[name, method]])
-            folds = self._folds(data, len(sets))
-            for preset, own in zip(self.presets, np.moveaxis(lists, -1, 0), strict=True):
-                frames[name, method, preset] = _tally.false_shares(data, own, folds)
+            data, outputs = self._data(name), done[name, method]
+            folds = self._folds(data, len(outputs))
+            frames[name, method] = _tally.false_shares(data, outputs, folds, self.presets)
         return pd.concat(frames, names=["dataset", "method", "preset", "label"]).reset_index()
 
     def _overlap(self, datasets: Iterable[str], repeat: int | None = None) -> pd.DataFrame:
         blocks = {name: {"dataset": name, "preset": self.presets} for name in datasets}
         done = self._outputs(self.available, ["tcm", "roc"], repeat)
         for name in self.available:
-            line = self._line(name)
-            left = (self._sets(done[name, method]).sum(axis=2) > 1 for method in ("tcm", "roc"))
-            blocks[name] |= _tally.overlaps(line.X[:, 0], line.codes == line.positive, *left)
+            left = (_tally.left_by(done[name, method], self.presets) for method in ("tcm", "roc"))
+            blocks[name] |= _tally.overlaps(self._line(name), *left)
         return _tally.stack(blocks.values(), _tally.OVERLAPS)
 
     def overlap(self, *, repeat: int | None = None) -> pd.DataFrame:
@@ -360,15 +339,9 @@ class ComparisonStudy(Study):
         :class:`~tcmlib.widgets.AbstentionExplorer` takes it. By default it is the first repeat;
         None gives all, with a column ``repeat``.
         """
-        line, frames = self._line(dataset), []
-        left = {method: self.sets(dataset, method).sum(axis=2) > 1 for method in ("tcm", "roc")}
-        rows = {"position": line.X[:, 0], "label": (line.codes == line.positive).astype(int)}
-        for index in range(len(left["tcm"])) if repeat is None else [repeat]:
-            for column, preset in enumerate(self.presets):
-                frame = {"dataset": dataset, "preset": preset, **rows}
-                frame |= {method: own[index, :, column] for method, own in left.items()}
-                frames.append(pd.DataFrame(frame | ({"repeat": index} if repeat is None else {})))
-        return pd.concat(frames, ignore_index=True)
+        done = self._outputs([dataset], ["tcm", "roc"])
+        left = {pair[1]: _tally.left_by(outputs, self.presets) for pair, outputs in done.items()}
+        return _tally.unclassified(dataset, self._line(dataset), left, self.presets, repeat)
 
     def table(self, name: int | str, beside: Iterable[Self] = ()) -> Table:
         """One table, in percentages. Your own measure and scorer have rows below the paper's.

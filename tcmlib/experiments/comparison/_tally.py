@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from tcmlib._core.answers import set_sizes
+from tcmlib._core.levels import prediction_sets
 from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.experiments._engine.cases import Dataset
 from tcmlib.experiments._engine.units import Arrays
@@ -36,13 +37,25 @@ def stack(blocks: Iterable[dict[str, Any]], columns: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns.split())
 
 
+def sets_of(outputs: Sequence[Arrays], presets: Sequence[float]) -> Bools:
+    """The sets of each repeat, from its p-values if it has those."""
+    levels = np.round(1 - np.array(presets), 12)
+    return np.array([prediction_sets(o["p"], levels) if "p" in o else o["sets"] for o in outputs])
+
+
+def left_by(outputs: Sequence[Arrays], presets: Sequence[float]) -> Bools:
+    """Who is left unclassified, of shape (repeat, row, preset)."""
+    return set_sizes(sets_of(outputs, presets), 2) > 1
+
+
 def _count(rows: Bools) -> Floats:
     return np.einsum("rnp->p", rows, dtype=np.intp) / len(rows)
 
 
 @np.errstate(invalid="ignore")
-def rates(data: Dataset, sets: Bools, outputs: Sequence[Arrays]) -> dict[str, Any]:
+def rates(data: Dataset, outputs: Sequence[Arrays], presets: Sequence[float]) -> dict[str, Any]:
     """A TCM is judged on every row of a class, and another method on the rows given that class."""
+    sets = sets_of(outputs, presets)
     right, single = sets[:, np.arange(len(data.y)), data.codes], set_sizes(sets, 2) == 1
     judged, positive = single, sets[:, :, data.positive]
     if "p" in outputs[0]:
@@ -63,12 +76,37 @@ def rates(data: Dataset, sets: Bools, outputs: Sequence[Arrays]) -> dict[str, An
     return found
 
 
-def false_shares(data: Dataset, lists: Bools, folds: Ints) -> pd.DataFrame:
-    """By label, from lists of shape (repeat, row, class). Each repeat's folds are new batches."""
-    batches = folds + (folds.max() + 1) * np.arange(len(folds))[:, None]
-    pooled = np.tile(data.y, len(lists)), np.vstack(list(lists)), data.classes
-    shares = false_share(*pooled, batches=batches.ravel())
-    return pd.DataFrame({"false_share": shares, "precision": pooled_precision(*pooled)})
+def false_shares(
+    data: Dataset, outputs: Sequence[Arrays], folds: Ints, presets: Sequence[float]
+) -> pd.DataFrame:
+    """By preset and label, of the lists or else the single labels. Each fold is a new batch."""
+    sets = sets_of(outputs, presets)
+    alone = sets & (set_sizes(sets, 2) == 1)[:, :, None]
+    lists = np.vstack(
+        [own.get("lists", single) for own, single in zip(outputs, alone, strict=True)]
+    )
+    batches, frames = (folds + (folds.max() + 1) * np.arange(len(folds))[:, None]).ravel(), {}
+    for place, preset in enumerate(presets):
+        pooled = np.tile(data.y, len(sets)), lists[..., place], data.classes
+        shares = false_share(*pooled, batches=batches)
+        frames[preset] = pd.concat([shares, pooled_precision(*pooled)], axis=1)
+    return pd.concat(frames)
+
+
+def unclassified(
+    name: str, line: Dataset, left: dict[str, Bools], presets: Sequence[float], repeat: int | None
+) -> pd.DataFrame:
+    """Each row of one repeat, or of all, at each preset."""
+    rows, frames = (
+        {"position": line.X[:, 0], "label": (line.codes == line.positive).astype(int)},
+        [],
+    )
+    for index in range(len(left["tcm"])) if repeat is None else [repeat]:
+        for column, preset in enumerate(presets):
+            frame = {"dataset": name, "preset": preset, **rows}
+            frame |= {method: own[index, :, column] for method, own in left.items()}
+            frames.append(pd.DataFrame(frame | ({"repeat": index} if repeat is None else {})))
+    return pd.concat(frames, ignore_index=True)
 
 
 def _count_shared(positions: Floats, radius: Floats, first: Bools, second: Bools) -> list[int]:
@@ -84,12 +122,12 @@ def _count_shared(positions: Floats, radius: Floats, first: Bools, second: Bools
 
 
 @np.errstate(invalid="ignore")
-def overlaps(positions: Floats, positive: Bools, tcm: Bools, roc: Bools) -> dict[str, Any]:
+def overlaps(line: Dataset, tcm: Bools, roc: Bools) -> dict[str, Any]:
     """The shares of Table 5, from who is left unclassified, of shape (repeat, row, preset).
 
     Two rows are near if each is among the ten nearest neighbours of the other, ties included.
     """
-    column = positions[:, None]
+    column, positions, positive = line.X[:, :1], line.X[:, 0], line.codes == line.positive
     radius = KDTree(column).query(column, [N_NEAR + 1])[0][:, 0]
     inside = (column >= positions[positive].min()) & (column <= positions[~positive].max())
     counts = [

@@ -10,7 +10,7 @@ from tcmlib._core.compiled import compiled
 from tcmlib._core.ranks import count_ranks
 from tcmlib._core.ratios import ratio
 from tcmlib._core.types import Floats, Ints
-from tcmlib.experiments.comparison._projection import FisherProjection, merge_sorted_ties
+from tcmlib.experiments.comparison._projection import SAME_POSITION, FisherProjection
 from tcmlib.measures.base import Measure
 from tcmlib.measures.knn import KNNMeasure
 
@@ -36,7 +36,10 @@ def _mean_gap(line: Floats, position: float, left: int, right: int, k: int) -> f
 def _knn_scores(bags: Floats, orders: Ints, labels: Ints, k: int) -> Floats:
     scores = np.empty_like(bags)
     for bag, order in enumerate(orders):
-        line, sorted_labels = merge_sorted_ties(bags[bag][order]), labels[order]
+        line, sorted_labels = bags[bag][order], labels[order]
+        for place in range(1, len(line)):
+            if bags[bag, order[place]] - bags[bag, order[place - 1]] <= SAME_POSITION:
+                line[place] = line[place - 1]
         by_class = (line[sorted_labels == 0], line[sorted_labels == 1])
         passed = np.zeros(2, np.intp)
         for place, own in enumerate(sorted_labels):

@@ -13,13 +13,16 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from tcmlib._core.answers import alone_or_all
 from tcmlib._core.estimators import seeded_clone
 from tcmlib._core.folds import out_of_fold
+from tcmlib._core.ranks import merge_ties
 from tcmlib._core.types import Bools, Floats, Ints
+from tcmlib.experiments._engine import cases
 from tcmlib.experiments._engine.cases import Dataset
-from tcmlib.experiments.comparison._projection import FisherProjection, merge_ties
+from tcmlib.experiments.comparison._projection import SAME_POSITION, FisherProjection
 from tcmlib.experiments.comparison._transductive import transductive_p
 from tcmlib.measures import KNNMeasure, NaiveBayesMeasure, TransformedMeasure
 from tcmlib.metrics import performance
@@ -33,6 +36,15 @@ PROTOCOLS = ("paper", "per_fold", "transductive")
 N_DRAWS = 10
 
 
+def own_dataset(pair: Any) -> Dataset:
+    """A user's rows, checked and ready for the projection."""
+    data = cases.own_dataset(pair)
+    if data.counts.min() < cases.LEAST_CLASS_ROWS:
+        raise ValueError(f"the comparison needs {cases.LEAST_CLASS_ROWS} rows of every class.")
+    # LDA is blind to the columns' scales, but its rounding errors are not.
+    return Dataset(StandardScaler().fit_transform(data.X), data.y)
+
+
 def _lda(data: Dataset, model: Any = None) -> Any:
     """The quick projection for two classes and a model that is blind to the line's scale."""
     is_blind = type(model) in (type(None), KNNMeasure, NaiveBayesMeasure, KNNScorer, GaussianNB)
@@ -44,7 +56,9 @@ def _lda(data: Dataset, model: Any = None) -> Any:
 
 def _projected(data: Dataset, fitted: Any, model: Any = None) -> Floats:
     lines = _lda(data, model).fit(data.X[fitted], data.codes[fitted]).transform(data.X)
-    return np.column_stack([merge_ties(line) for line in lines.T])
+    return np.column_stack(
+        [merge_ties(line, relative=0, absolute=SAME_POSITION) for line in lines.T]
+    )
 
 
 def project_all(data: Dataset) -> dict[str, Any]:

@@ -15,10 +15,7 @@ from tcmlib._core.compiled import compiled
 from tcmlib._core.randomness import Hashes
 from tcmlib._core.types import Bools, Floats, Ints
 from tcmlib.measures._canonical import row_keys
-from tcmlib.measures._classes import (
-    machine_classes,
-    signs_for,
-)
+from tcmlib.measures._classes import machine_classes, signs_for
 from tcmlib.measures._fast.kernel_bag import KernelBag
 
 

@@ -7,10 +7,7 @@ from typing import Self
 import numpy as np
 
 from tcmlib._core.types import Bools, Floats
-from tcmlib.measures._classes import (
-    machine_classes,
-    signs_for,
-)
+from tcmlib.measures._classes import machine_classes, signs_for
 from tcmlib.measures._fast.kernel_bag import KernelBag
 from tcmlib.measures._svm_solver import Solution, solve_svm
 

@@ -1,5 +1,7 @@
 """The least-squares projection and the transductive shortcut, against scikit-learn's LDA."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,14 +11,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from tcmlib import TCMClassifier
+from tcmlib._core import ranks
 from tcmlib.datasets import load_dataset
 from tcmlib.experiments._engine.cases import Dataset
-from tcmlib.experiments.comparison._projection import merge_ties
+from tcmlib.experiments.comparison._projection import SAME_POSITION
 from tcmlib.experiments.comparison._transductive import transductive_p
 from tcmlib.experiments.comparison._units import project_all
 from tcmlib.measures import KNNMeasure, NaiveBayesMeasure, TransformedMeasure
 
 UCI = ["heart", "house_votes", "ionosphere", "monks3", "sonar", "spect"]
+
+merge_ties = partial(ranks.merge_ties, relative=0, absolute=SAME_POSITION)
 
 
 def by_definition(measure, X, y, X_new, tau, by_class):

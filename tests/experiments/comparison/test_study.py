@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from tcmlib import ROCIsometricsClassifier, TCMClassifier, metrics
 from tcmlib.experiments import Runner, draw_folds
+from tcmlib.experiments._engine.cases import Dataset
 from tcmlib.experiments._engine.output import read_selected
 from tcmlib.experiments.comparison import DATASETS, ComparisonStudy, _tally, _units
 from tcmlib.measures import KNNMeasure
@@ -106,9 +107,8 @@ def test_overlap_by_comparing_every_pair(seed, n_places, tcm_share, roc_share):
     gaps = np.abs(positions[:, None] - positions)
     near = gaps <= np.sort(gaps)[:, [10]]
     fewer, more = (tcm, roc) if tcm.sum() <= roc.sum() else (roc, tcm)
-    found = _tally.overlaps(
-        positions, np.arange(60) % 2 == 1, tcm[None, :, None], roc[None, :, None]
-    )
+    line = Dataset(positions[:, None], np.arange(60) % 2)
+    found = _tally.overlaps(line, tcm[None, :, None], roc[None, :, None])
     counts = np.nan_to_num([found[name][0] * fewer.sum() for name in ("identical", "approximate")])
     assert found["rows"] == fewer.sum()
     expected = [(tcm & roc).sum(), (near & near.T)[fewer][:, more].any(axis=1).sum()]
