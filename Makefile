@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+VENV ?= $(PYTHON) -m venv
 INSTALLER ?= $(BIN)/python -m pip install --no-compile
 
 # Python caches the bytecode of what gets used, which is quicker than pip compiling everything.
@@ -42,7 +43,7 @@ bounds-check:
 install: $(INSTALLED)
 
 $(INSTALLED): requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(VENV) .venv
 	$(INSTALLER) --quiet -r requirements.txt
 	touch $@
 

@@ -17,6 +17,8 @@ def map_blocks(
     prefer: str = "threads",
 ) -> NDArray[Any]:
     """Apply a function to consecutive blocks of rows, and join the results."""
+    if len(rows) == 1:  # As in every step on-line.
+        return function(rows)
     n_workers = min(effective_n_jobs(n_jobs), len(rows))
     blocks = np.array_split(rows, max(n_workers, -(-len(rows) // block_size), 1))
     if n_workers <= 1:

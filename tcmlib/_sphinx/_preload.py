@@ -2,12 +2,14 @@
 
 import gc
 from importlib import import_module
+from io import BytesIO
 
 gc.set_threshold(100_000)  # At the default, Python would look for garbage a tenth of the time.
 for _name in [
     "ipykernel.kernelapp",
     "ipykernel.debugger",
-    "matplotlib_inline.backend_inline",
+    "pandas.io.formats.style",
+    "sklearn.datasets",
     "tcmlib.experiments.comparison",
     "tcmlib.experiments.offline",
     "tcmlib.notebook",
@@ -15,4 +17,6 @@ for _name in [
 ]:
     import_module(_name)
 import_module("numba.core.registry").cpu_target.target_context.refresh()
+# The first figure loads the fonts and the PNG writer. Not through pyplot, which waits for a kernel.
+import_module("matplotlib.figure").Figure().add_subplot().figure.savefig(BytesIO())
 gc.freeze()  # A kernel would copy each page of memory that its collector looked at.

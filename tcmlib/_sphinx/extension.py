@@ -1,10 +1,12 @@
 """The Sphinx extension that ``_config.yml`` loads."""
 
 import os
+import sys
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from joblib import cpu_count
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.osutil import copyfile
@@ -38,6 +40,12 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], 
     ]
 
 
+def _write_on_every_core(app: Sphinx, env: Any) -> None:
+    """Sphinx's own option would read in parallel too, and reading waits for the kernels."""
+    if sys.platform == "linux":
+        app.parallel = cpu_count()
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     """Connect the parts to Sphinx."""
     app.add_config_value("tcmlib_warm_studies", True, "")
@@ -49,6 +57,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     # Before Sphinx collects the images.
     app.connect("doctree-read", cells.describe_figures, priority=400)
     app.connect("doctree-read", cells.name_references)
+    app.connect("env-updated", _write_on_every_core)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("html-page-context", downloads.add_run_links)
     app.connect("build-finished", _copy_mathjax)

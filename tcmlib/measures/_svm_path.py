@@ -16,7 +16,6 @@ free and whose "gradient" is the sum of the weights.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from tcmlib._core.compiled import compiled
 from tcmlib._core.types import Bools, Floats, Ints
@@ -28,8 +27,7 @@ NEW, INTERCEPT = -2, -1
 
 _FLAGS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 # Callable from compiled code only, which spares each a slow-to-compile Python wrapper.
-_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_helper = njit(**_FLAGS, **_NO_WRAPPERS)
+_helper = compiled(**_FLAGS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 class Basis(NamedTuple):

@@ -65,7 +65,7 @@ def _running_errors(ranking: Ranking) -> Ints:
         # Seeded by the counts: the same rows get the same answer, in whatever order they come.
         rng = np.random.default_rng([len(tie), int(is_wrong @ (tie + 1))])
         is_wrong = is_wrong[np.argsort(tie + rng.random(len(tie)) / 2)]
-    return np.r_[0, np.cumsum(is_wrong)]
+    return np.append(0, np.cumsum(is_wrong))
 
 
 def certified_cuts(ranking: Ranking, preset: float, risk: float, n_classes: int) -> Bools:
@@ -79,7 +79,7 @@ def certified_cuts(ranking: Ranking, preset: float, risk: float, n_classes: int)
     for start, end in pairwise([*starts[starts < last].astype(int), last]):
         level += part
         # A right row only lowers the p-value, so a run can fail only at its start or at an error.
-        tested = start + np.r_[0, 1 + np.flatnonzero(np.diff(errors[start : end + 1]))]
+        tested = start + np.append(0, 1 + np.flatnonzero(np.diff(errors[start : end + 1])))
         failed = tested[bdtr(errors[tested], tested, 1 - preset) > level]
         if len(failed):
             end, level = failed[0] - 1, 0.0

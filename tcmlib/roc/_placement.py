@@ -34,7 +34,9 @@ class Stop(NamedTuple):
         return Stop(end - self.lenient, end - self.strict, 1 - self.chance if self.chance else 0.0)
 
     def expected(self, counts: np.ndarray) -> float:
-        return float((1 - self.chance) * counts[self.strict] + self.chance * counts[self.lenient])
+        return (1 - self.chance) * counts.item(self.strict) + self.chance * counts.item(
+            self.lenient
+        )
 
 
 class Placement(NamedTuple):

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import contextmanager
-from io import StringIO
 
 import pandas as pd
 import pytest
@@ -21,12 +20,14 @@ def chapter(browser, name, **options):
     assert faults == []
 
 
-def ours_in(page, caption, n_keys):
+def ours_in(page, caption):
     """Our values in a table, without the paper's in brackets."""
     table = page.locator("table", has=page.locator("caption", has_text=caption))
-    html = re.sub(r"<br><small>.*?</small>", "", table.evaluate("table => table.outerHTML"))
-    cells = pd.read_html(StringIO(html), index_col=list(range(n_keys)), flavor="bs4")[0]
-    return cells.apply(lambda column: column.astype(str).str.extract(r"^([\d.]+)")[0]).astype(float)
+    header, *rows = table.evaluate(
+        "table => [...table.rows].map(row => [...row.cells].map(c => c.firstChild.textContent))"
+    )
+    cells = pd.DataFrame(rows, columns=header).set_index(header[:2])
+    return cells.apply(pd.to_numeric, errors="coerce")
 
 
 @pytest.mark.parametrize("name", ["offline_paper", "comparison_paper"])
@@ -41,7 +42,7 @@ def test_it_opens_on_every_published_value_and_the_tally(browser, name):
 
 def test_the_abstention_figure_agrees_with_the_tables_beside_it(browser):
     with chapter(browser, "comparison_paper") as page:
-        efficiency, shared = (ours_in(page, f"Table {number}.", 2) for number in (4, 5))
+        efficiency, shared = (ours_in(page, f"Table {number}.") for number in (4, 5))
         figure = page.locator("#are-they-the-same-rows .tcm-figure")
         for dataset, n_rows in {"house_votes": 342, "ionosphere": 350}.items():
             figure.locator('[name="dataset"]').select_option(label=dataset)

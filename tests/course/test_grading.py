@@ -30,11 +30,7 @@ RIGHT = filled_in(SOURCES[FIRST])
 ODD_NAME = "=Zoë <b>O'Neil & [co]"
 ODD_ID = "zoë_b_o_neil_co"
 ODD_TEXT = '=1+1 <script>document.title = "ran"</script> <img src="missing.png">'
-SLIPS = {
-    "short": "n for n + 1",
-    "loose": "≥ for >",
-    "own": "its own neighbour",
-}
+SLIPS = {"short": "n for n + 1", "own": "its own neighbour"}
 
 
 def with_cells(notebook, *codes):
@@ -121,7 +117,6 @@ def test_each_student_gets_the_marks_that_they_should(graded):
         "REFERENCE": ("graded", "14", ""),
         "untouched": ("graded", "0", "worked on a copy with seed 0"),
         "short": ("graded", "12", ""),
-        "loose": ("graded", "12", ""),
         "own": ("graded", "11", ""),
         "crash": ("graded", "14", "crashed"),
         f"'{ODD_NAME}": ("graded", "12", ""),

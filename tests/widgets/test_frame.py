@@ -34,7 +34,8 @@ def test_back_reload_and_a_link_show_the_same_view(display, tmp_path):
 
     page.reload()
     assert views(page) == chosen
-    page.goto(tmp_path.as_uri())
+    (tmp_path / "other.html").write_text("Another page.")
+    page.goto((tmp_path / "other.html").as_uri())
     page.go_back()
     assert views(page) == chosen
     page.evaluate("location.hash = 'section'")

@@ -103,7 +103,7 @@ class ComparisonStudy(Study):
         default = [n for n in DATASETS if not (self._own and n in CHALLENGE_DATASETS)]
         known = [*DATASETS, *BUILT_IN["dataset"]]
         self.datasets, self._own_datasets = gather(
-            "dataset", self.datasets or default, known, self._own_datasets, _units.own_dataset
+            "dataset", self.datasets or default, known, self._own_datasets, _units.own_rows
         )
         chosen("protocol", [self.protocol], PROTOCOLS)
         self.presets = tuple(np.unique(check_fractions(self.presets, "A preset")).tolist())

@@ -20,8 +20,7 @@ from tcmlib._core.estimators import seeded_clone
 from tcmlib._core.folds import out_of_fold
 from tcmlib._core.ranks import merge_ties
 from tcmlib._core.types import Bools, Floats, Ints
-from tcmlib.experiments._engine import cases
-from tcmlib.experiments._engine.cases import Dataset
+from tcmlib.experiments._engine.cases import LEAST_CLASS_ROWS, Dataset, own_dataset
 from tcmlib.experiments.comparison._projection import SAME_POSITION, FisherProjection
 from tcmlib.experiments.comparison._transductive import transductive_p
 from tcmlib.measures import KNNMeasure, NaiveBayesMeasure, TransformedMeasure
@@ -36,11 +35,11 @@ PROTOCOLS = ("paper", "per_fold", "transductive")
 N_DRAWS = 10
 
 
-def own_dataset(pair: Any) -> Dataset:
+def own_rows(pair: Any) -> Dataset:
     """A user's rows, checked and ready for the projection."""
-    data = cases.own_dataset(pair)
-    if data.counts.min() < cases.LEAST_CLASS_ROWS:
-        raise ValueError(f"the comparison needs {cases.LEAST_CLASS_ROWS} rows of every class.")
+    data = own_dataset(pair)
+    if data.counts.min() < LEAST_CLASS_ROWS:
+        raise ValueError(f"the comparison needs {LEAST_CLASS_ROWS} rows of every class.")
     # LDA is blind to the columns' scales, but its rounding errors are not.
     return Dataset(StandardScaler().fit_transform(data.X), data.y)
 
