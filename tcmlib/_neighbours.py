@@ -115,6 +115,11 @@ class NeighbourIndex:
     def _lifted(self) -> Singles:
         return _lift(self.X, self.order, self._centre, self.scale, False)
 
+    @cached_property
+    def _sorted_classes(self) -> list[Floats]:
+        by_class = np.split(self.X[self.order], self.starts[1:-1])
+        return [rows[np.lexsort(rows.T)] for rows in by_class]
+
     def pairs(self, queries: Floats) -> Pairs:
         """Bounds on the distances from one block of queries."""
         queries = np.require(queries, np.float64, ["C", "W"])
@@ -128,6 +133,8 @@ class NeighbourIndex:
 
     def nearest_in(self, pairs: Pairs, k: int) -> Floats:
         """As :meth:`nearest`, for a block whose bounds are at hand."""
+        if self.X.shape[1] == 1 and self._tree_pays(len(pairs.queries)):
+            return self._by_tree(pairs.queries, k, None)
         return _search(pairs, self.starts, np.full(len(pairs.floor), -1), k)
 
     def nearest(self, X_new: Floats | None, k: int, n_jobs: int | None = None) -> Floats:
@@ -169,8 +176,7 @@ class NeighbourIndex:
         found = np.empty((len(queries), len(self.starts) - 1, k))
         # In sorted order, successive queries visit the same leaves while they are in cache.
         visit = np.argsort(queries[:, 0])
-        for code, members in enumerate(np.split(self.order, self.starts[1:-1])):
-            rows = self.X[members[np.lexsort(self.X[members].T)]]
+        for code, rows in enumerate(self._sorted_classes):
             search = _search_line(rows[:, 0], k) if rows.shape[1] == 1 else _search_tree(rows, k)
             found[visit, code] = map_blocks(search, queries[visit], 2**16, n_jobs)
         return found

@@ -52,3 +52,10 @@ def test_every_metric_equals_its_definition(metric):
 def test_an_undefined_distance_is_named():
     with pytest.raises(ValueError, match="cosine distance is undefined"):
         TCMClassifier(KNNMeasure(metric="cosine")).fit([[0, 0], [1, 2]], [0, 1])
+
+
+def test_a_block_on_one_column_is_ranked_as_its_rows_are_alone():
+    X, y = hard_bags()["one column"]
+    tcm = TCMClassifier().fit(X[300:], y[300:])
+    alone = np.vstack([tcm.predict_p(rows) for rows in np.split(X[:300], 3)])
+    np.testing.assert_array_equal(tcm.predict_p(X[:300]), alone)
