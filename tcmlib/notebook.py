@@ -158,10 +158,12 @@ def _display_figure(figure: Any, alt: str) -> None:
     figure.set_dpi(_SCREEN_DPI * _PIXEL_RATIO)
     if layout := figure.get_layout_engine():
         layout.execute(figure)
-    with plt.rc_context({"figure.constrained_layout.use": False, "savefig.dpi": "figure"}):
+    with plt.rc_context({"figure.constrained_layout.use": False}):
         figure.set_layout_engine(None)
         box = figure.get_tightbbox().padded(0.1)
-        figure.savefig(png, format="png", bbox_inches=box, pil_kwargs={"compress_level": 3})
+        figure.savefig(
+            png, dpi=figure.dpi, format="png", bbox_inches=box, pil_kwargs={"compress_level": 3}
+        )
         figure.set_layout_engine(layout)
     width = round(figure.get_figwidth() * _SCREEN_DPI)
     display(

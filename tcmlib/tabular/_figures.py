@@ -39,7 +39,7 @@ def plot_methods(table: pd.DataFrame, significance: float) -> Figure:
             heights = np.repeat(methods, len(classes))
             ax.plot(np.ravel(rates[classes]), heights, ".", clip_on=False, label="each class")
         ax.set(xlabel=title, xlim=(0, None))
-        ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
         ax.xaxis.set_major_formatter(_percent)
     panels[0].axvline(significance, color=PALETTE["black"], ls="--", lw=1, label="ε")
     panels[0].set_xlim(0, max(panels[0].get_xlim()[1], 1.2 * significance))

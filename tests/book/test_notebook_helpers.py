@@ -1,12 +1,17 @@
+from base64 import b64decode
+from io import BytesIO
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
+from tcmlib import notebook
 from tcmlib.notebook import ask, check_choice, check_number, table
 from tcmlib.plots import STYLE
 from tcmlib.plots._restack import restack
+from tests.book.pages import pixels
 
 
 @pytest.mark.parametrize("value", [0, 1, 5, np.nan, "0.05", None, True, [0.05]])
@@ -78,3 +83,19 @@ def test_only_marked_cells_are_highlighted():
     frame = pd.DataFrame([[1, 2], [3, 4]])
     style = BeautifulSoup(table(frame, marked=frame == 3).to_html(), "html.parser").style.string
     assert "row1_col0" in style and style.count("_col") == 1
+
+
+@pytest.mark.parametrize("layout", ["constrained", None])
+def test_a_picture_is_what_savefig_gives_at_twice_the_screens_density(layout, monkeypatch):
+    def drawn():
+        figure, ax = plt.subplots(layout=layout, figsize=(3, 2))
+        ax.set(title="A title that is much wider than its figure is", aspect="equal")
+        return figure
+
+    outputs = []
+    monkeypatch.setattr(notebook, "display", lambda bundle, **_: outputs.append(bundle))
+    notebook.show(drawn(), "Empty axes")
+    drawn().savefig(expected := BytesIO(), dpi=200, bbox_inches="tight")
+    shown = pixels(b64decode(outputs[0]["image/png"]))
+    np.testing.assert_array_equal(shown, pixels(expected.getvalue()))
+    plt.close("all")

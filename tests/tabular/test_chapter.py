@@ -19,6 +19,7 @@ def test_the_chapter_becomes_a_report_on_another_file(tmp_path):
         "id_column": "name",
         "epsilon": 0.2,
         "preset": 0.75,
+        "n_folds": 3,
         "output_dir": "out",
     }
     report = papermill.execute_notebook(

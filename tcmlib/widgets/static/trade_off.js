@@ -25,6 +25,7 @@ function render({ model, el }) {
         tile("left", "left to a person", percent(1 - decided[now]), "var(--rule)", "of all rows"),
       ),
       plot.node,
+      rising.length < drawn.length && note("Dots off the line are at levels so high that fewer rows are decided again."),
     ];
   });
 }
