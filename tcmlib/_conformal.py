@@ -14,6 +14,7 @@ from tcmlib._core.levels import (
     LEVEL_ROUNDING,
     check_fraction,
     check_fractions,
+    check_tau,
     prediction_sets,
     warn_of_too_few_rows,
 )
@@ -104,11 +105,7 @@ class ConformalClassifier(ClassifierMixin, Versioned):
         """
         check_is_fitted(self, "classes_")
         rows, ranks = self._rank(X)
-        tau = self._draw_tau(rows) if tau is None else check_fractions(tau, "tau")
-        if tau.ndim and len(tau) != len(ranks):
-            raise ValueError(
-                f"tau must be one number, or one for each of the {len(ranks)} rows; got {len(tau)}."
-            )
+        tau = self._draw_tau(rows) if tau is None else check_tau(tau, len(ranks))
         return with_classes(self._p_values(ranks, tau), self.classes_)
 
     def _p_values(self, ranks: Ints, tau: Floats) -> Floats:

@@ -47,6 +47,16 @@ def check_fraction(value: Any, name: str, *, strict: bool = False) -> float:
     return float(fraction)
 
 
+def check_tau(tau: ArrayLike, n_rows: int) -> Floats:
+    """Return one tie-breaking number, or one for each row."""
+    taus = check_fractions(np.asarray(tau, dtype=float), "tau")
+    if taus.ndim and len(taus) != n_rows:
+        raise ValueError(
+            f"tau must be one number, or one for each of the {n_rows} rows; got {len(taus)}."
+        )
+    return taus
+
+
 def is_list(preset: Any) -> TypeGuard[Sequence[Any]]:
     """Whether these are several presets to try, and not one for all classes or one for each."""
     return isinstance(preset, list | tuple | np.ndarray) and np.ndim(preset) > 0

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from tcmlib._core.answers import alone_or_all, labels_or_abstain, with_classes
+from tcmlib._core.levels import check_tau
 from tcmlib._core.types import Bools, Floats, Labels
 from tcmlib.roc._hull import check_scores
 from tcmlib.roc._isometrics import Isometric
@@ -116,9 +117,7 @@ class ThresholdRule:
         chances = self.prediction_chances(scores)
         if tau is None:
             tau = check_random_state(random_state).random_sample(len(chances))
-        tau = np.asarray(tau, dtype=float)
-        if tau.shape not in [(), (len(chances),)] or not ((tau >= 0) & (tau <= 1)).all():
-            raise ValueError("tau must be a number in [0, 1], or one such number a row.")
+        tau = check_tau(tau, len(chances))
         alone = (tau[..., None] < chances) | (chances == 1)
         if len(self.classes) == 2:
             # From the other end of [0, 1], so that the classes never claim the same row.
