@@ -49,7 +49,7 @@ def check_fraction(value: Any, name: str, *, strict: bool = False) -> float:
 
 def check_tau(tau: ArrayLike, n_rows: int) -> Floats:
     """Return one tie-breaking number, or one for each row."""
-    taus = check_fractions(np.asarray(tau, dtype=float), "tau")
+    taus = check_fractions(tau, "tau")
     if taus.ndim and len(taus) != n_rows:
         raise ValueError(
             f"tau must be one number, or one for each of the {n_rows} rows; got {len(taus)}."

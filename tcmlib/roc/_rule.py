@@ -117,7 +117,7 @@ class ThresholdRule:
         chances = self.prediction_chances(scores)
         if tau is None:
             tau = check_random_state(random_state).random_sample(len(chances))
-        tau = check_tau(tau, len(chances))
+        tau = check_tau(np.asarray(tau, dtype=float), len(chances))
         alone = (tau[..., None] < chances) | (chances == 1)
         if len(self.classes) == 2:
             # From the other end of [0, 1], so that the classes never claim the same row.

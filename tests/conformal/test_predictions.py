@@ -113,6 +113,8 @@ def test_labels_come_back_as_given(kind, names):
         (lambda kind: kind().fit(X, y).predict_set(X, [0.1, np.nan]), "significance"),
         (lambda kind: kind().fit(X, y).predict_set(X, "5%"), "significance must be a number"),
         (lambda kind: kind().fit(X, y).predict_p(X, tau=2), "tau"),
+        (lambda kind: kind().fit(X, y).predict_p(X, tau="0.5"), "tau must be a number"),
+        (lambda kind: kind().fit(X, y).predict_p(X, tau=True), "tau must be a number"),
         (lambda kind: kind().fit(X, y).predict_p(X, tau=[0.1, 0.2]), "each of the 300 rows"),
     ],
 )
